@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 
 namespace jetmatch {
 

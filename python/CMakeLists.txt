@@ -26,11 +26,10 @@ set_target_properties(jetmatch_python PROPERTIES OUTPUT_NAME _core
 if(SKBUILD)
   install(TARGETS jetmatch_python DESTINATION jetmatch)
   install(TARGETS jetmatch DESTINATION ${SKBUILD_SCRIPTS_DIR})
-  # libvips loads these at run time, so auditwheel would not find them. See io/bundled_vips.h.
+  # libvips loads these at run time, so auditwheel would not find them. See io/vips_plugins.h.
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" vips_series ${vips_VERSION})
-  get_filename_component(vips_folder ${vips_LIBDIR} NAME)
   foreach(plugin openslide heif jxl)
     install(FILES ${vips_LIBDIR}/vips-modules-${vips_series}/vips-${plugin}.so
-            DESTINATION jetmatch/vips/${vips_folder}/vips-modules-${vips_series} OPTIONAL)
+            DESTINATION jetmatch/vips OPTIONAL)
   endforeach()
 endif()

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 #include "keywords.h"
 
 namespace jetmatch::python {

@@ -9,7 +9,8 @@
 #include "call.h"
 #include "jetmatch/commands/atlas/list.h"
 #include "jetmatch/commands/catalog.h"
-#include "jetmatch/commands/inputs.h"
+#include "jetmatch/ingest/inputs.h"
+#include "jetmatch/ingest/scenes.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/version.h"
 #include "jetmatch/store/cache.h"
@@ -79,6 +80,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = text(jetmatch::version());
   module.def("cache_folder", jetmatch::cache_folder);
   module.def("list_files", list_files);
+  module.def("names_slide_picture", jetmatch::names_slide_picture);
   module.def("write_csv", write_table);
   nb::class_<Call>(module, "Call")
       .def(nb::init<int, bool, nb::object>(), nb::arg(), nb::arg(), nb::arg().none())

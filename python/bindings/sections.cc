@@ -23,7 +23,7 @@ nb::class_<Result> define_result(nb::module_& module, const char* name,
 
 void define_section_commands(nb::module_& module) {
   define_command(module, "place", place);
-  define_result(module, "Placement", sections_table);
+  define_result<PlaceResult>(module, "Placement", sections_table);
 
   define_command(module, "stack", stack);
   define_result(module, "Stack", transforms_table)

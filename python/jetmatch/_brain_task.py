@@ -5,17 +5,29 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from . import _core
+from ._call import warnings_into
 from ._files import staged
 from .counting import regions
 from .sections import place
 
 RECORD_NAME = "batch.json"
-RECORD_VERSION = 1
+RECORD_VERSION = 2
+
+
+@dataclass
+class BrainOutcome:
+    record: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    skipped: bool = False
+    failure: str | None = None
+
+    def fail(self, error: Exception) -> None:
+        self.failure = str(error) or type(error).__name__
 
 
 @dataclass(frozen=True)
@@ -29,36 +41,54 @@ class BrainTask:
     regions_options: dict[str, Any]
     threads: int | None
 
-    def __call__(self) -> dict[str, Any]:
-        """Does what is not yet done. Returns the record, with `skipped` if that was nothing."""
+    def __call__(self) -> BrainOutcome:
+        """Does what is not yet done. Work that is skipped gives its warnings again."""
+        outcome = BrainOutcome()
+        try:
+            with warnings_into(outcome.warnings):
+                self._count(self._place(outcome), outcome)
+        except Exception as error:  # The warnings so far often say why.
+            outcome.fail(error)
+        return outcome
+
+    def _place(self, outcome: BrainOutcome) -> dict[str, Any]:
         record = self._read_record()
         placing = self._placing_fingerprint()
-        if record.get("placed") != placing or not self._has("placement.json", "sections.csv"):
-            # Until the new record is written, nothing in the folder counts as finished.
-            (self.out / RECORD_NAME).unlink(missing_ok=True)
-            placed = place(self.inputs, out=self.out, threads=self.threads, **self.place_options)
-            statuses = Counter(placed.sections["status"])
-            if not statuses["ok"] + statuses["check"]:
-                raise RuntimeError(f"No section could be placed: {placed.sections[0].note}")
-            record = {"version": RECORD_VERSION, "placed": placing, "sections": statuses}
-            self._write_record(record)
+        if record.get("placed") == placing and self._has("placement.json", "sections.csv"):
+            outcome.warnings += record["placing_warnings"]
+            return record
+        # Until the new record is written, nothing in the folder counts as finished.
+        (self.out / RECORD_NAME).unlink(missing_ok=True)
+        placed = place(self.inputs, out=self.out, threads=self.threads, **self.place_options)
+        statuses = Counter(placed.sections["status"])
+        if not statuses["ok"] + statuses["check"]:
+            raise RuntimeError(f"No section could be placed: {placed.sections[0].note}")
+        record = {"version": RECORD_VERSION, "placed": placing, "sections": statuses}
+        record["placing_warnings"] = list(outcome.warnings)
+        self._write_record(record)
+        return record
 
+    def _count(self, record: dict[str, Any], outcome: BrainOutcome) -> None:
         points = self._point_files()
-        # People may have refined the exported series since.
+        # People may have refined the exported series since, or changed a section's status.
         series = [path for path in self.out.glob("*.json") if path.name.startswith("quicknii")]
-        counting = _fingerprint(self.regions_options, [*points, *series])
+        counting = _fingerprint(self.regions_options, [*points, *series, self.out / "sections.csv"])
         if record.get("counted") == counting and self._has("regions.csv"):
-            return record | {"skipped": True}
+            outcome.warnings += record["counting_warnings"]
+            outcome.record, outcome.skipped = record, True
+            return
         self._write_record(record | {"counted": None})
+        earlier = len(outcome.warnings)
         counted = regions(
             self.out, points=points, out=self.out, threads=self.threads, **self.regions_options
         )
+        said = outcome.warnings[earlier:]
         if counted.failed_inputs:
-            raise RuntimeError(f"Its counts would be incomplete. {counted.summary}")
+            raise RuntimeError(" ".join(["Its counts would be incomplete.", *said]))
         table = counted.regions
         record |= {"counted": counting, "columns": table.columns, "rows": table.rows}
-        self._write_record(record)
-        return record
+        outcome.record = record | {"counting_warnings": said}
+        self._write_record(outcome.record)
 
     def _has(self, *names: str) -> bool:
         return all((self.out / name).exists() for name in names)
@@ -81,15 +111,25 @@ class BrainTask:
         return sorted(found - ours)
 
     def _read_record(self) -> dict[str, Any]:
+        path = self.out / RECORD_NAME
         try:
-            record = dict(json.loads((self.out / RECORD_NAME).read_text()))
-        except (FileNotFoundError, TypeError, ValueError):
+            record = dict(json.loads(path.read_text()))
+        except FileNotFoundError:
             return {}
-        if record.get("version", 0) > RECORD_VERSION:
+        except (TypeError, ValueError):
+            record = {}
+        if not isinstance(record.get("version"), int) or (
+            record["version"] <= RECORD_VERSION and "placed" not in record
+        ):
+            raise FileExistsError(f"{path} is not a record of ours. Rename it, or delete it.")
+        if record["version"] > RECORD_VERSION:
             raise RuntimeError(
-                f"{self.out / RECORD_NAME} is of version {record['version']}, and this jetmatch "
+                f"{path} is of version {record['version']}, and this jetmatch "
                 f"reads version {RECORD_VERSION}. Update it, or choose another folder."
             )
+        if record["version"] == 1:
+            # Its rows lack the newer columns, so the brain is counted again.
+            record |= {"version": RECORD_VERSION, "placing_warnings": [], "counted": None}
         return record
 
     def _write_record(self, record: dict[str, Any]) -> None:

@@ -4,7 +4,9 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +19,26 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 class JetmatchWarning(UserWarning):
     """What the program would print as a warning."""
+
+
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+
+
+def warn(message: str, stacklevel: int) -> None:
+    if (collected := _collected.get()) is None:
+        warnings.warn(message, JetmatchWarning, stacklevel=stacklevel + 1)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def warnings_into(messages: list[str]) -> Iterator[None]:
+    """Unlike `warnings.catch_warnings`, this leaves other threads alone."""
+    token = _collected.set(messages)
+    try:
+        yield
+    finally:
+        _collected.reset(token)
 
 
 def as_path(path: PathLike) -> Path:
@@ -35,7 +57,7 @@ def call(function: Callable[..., Any], running: Mapping[str, Any], *arguments: o
         return function(context, *arguments)
     finally:
         for message in context.warnings:
-            warnings.warn(message, JetmatchWarning, stacklevel=4)
+            warn(message, stacklevel=4)
 
 
 def run(command: str, options: Mapping[str, Any], **converted: object) -> Any:

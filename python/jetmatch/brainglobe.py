@@ -10,8 +10,8 @@ from . import _core
 from ._call import PathLike, as_path
 from ._files import staged
 
-# Such as "kim_mouse_25um" or "azba_zfish_4.5um".
-NAME = re.compile(r"[\w.]+_[\d.]+um")
+# Such as "kim_mouse_25um", "azba_zfish_4.5um" or "kim_dev_mouse_e11-5_mri-adc_31.5um".
+NAME = re.compile(r"[\w.-]+_[\d.]+um")
 METADATA_KEYS = ("name", "citation", "atlas_link", "species", "symmetric", "resolution", "shape")
 STRUCTURE_KEYS = ("id", "acronym", "name", "structure_id_path", "rgb_triplet")
 
@@ -54,8 +54,11 @@ def _write(atlas: Any, version: str, folder: Path) -> None:
     import tifffile
 
     folder.mkdir()
-    references = list(atlas.additional_references.keys())
-    volumes = {"annotation": atlas.annotation, "reference": atlas.template}
+    # Version 2 of the package lists references by name alone, and calls the template `reference`.
+    listed = atlas.metadata.get("additional_references", [])
+    references = [each["name"] if isinstance(each, dict) else each for each in listed]
+    template = atlas.template if hasattr(type(atlas), "template") else atlas.reference
+    volumes = {"annotation": atlas.annotation, "reference": template}
     volumes |= {name: atlas.additional_references[name] for name in references}
     if not atlas.metadata["symmetric"]:
         volumes["hemispheres"] = atlas.hemispheres

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ._brain_task import BrainTask
+from ._brain_task import BrainOutcome, BrainTask
 from ._call import JetmatchWarning, PathLike, as_path, paths
 from ._keywords import keywords_of
 from .atlases import atlas_fetch, atlas_list
@@ -100,20 +100,24 @@ def batch(
             threads=threads,
         )
 
-    outcomes: dict[str, dict[str, Any] | Exception] = {}
+    outcomes: dict[str, BrainOutcome] = {}
     for name, fetch in _on_cluster(tasks, client) if client else tasks.items():
         try:
             outcomes[name] = fetch()
-        except Exception as error:  # Whatever befalls one brain, the others are kept.
-            outcomes[name] = error
+        except Exception as error:  # Whatever befalls one brain's worker, the others are kept.
+            outcomes[name] = BrainOutcome()
+            outcomes[name].fail(error)
         if progress:
             progress("Brains", len(outcomes), len(tasks))
 
     cohort = _gather({name: outcomes[name] for name in tasks})
     for table, file in zip((cohort.counts, cohort.brains), TABLE_NAMES, strict=True):
         table.save(as_path(out) / file)
-    for name, reason in cohort.failed.items():
-        warnings.warn(f"{name} failed: {reason}", JetmatchWarning, stacklevel=2)
+    for name in tasks:
+        for message in outcomes[name].warnings:
+            warnings.warn(f"{name}: {message}", JetmatchWarning, stacklevel=2)
+        if reason := outcomes[name].failure:
+            warnings.warn(f"{name} failed: {reason}", JetmatchWarning, stacklevel=2)
     return cohort
 
 
@@ -188,15 +192,14 @@ def _on_cluster(
         client.cancel(list(names))
 
 
-def _gather(outcomes: Mapping[str, dict[str, Any] | Exception]) -> Cohort:
+def _gather(outcomes: Mapping[str, BrainOutcome]) -> Cohort:
     columns, counts, brains = list(COUNT_COLUMNS), [], []
     for name, outcome in outcomes.items():
-        if isinstance(outcome, Exception):
-            note = str(outcome) or type(outcome).__name__
-            brains.append((name, "failed", *(None for _ in SECTION_STATUSES), note))
+        if outcome.failure:
+            brains.append((name, "failed", *(None for _ in SECTION_STATUSES), outcome.failure))
             continue
-        columns = outcome["columns"]
-        counts += [(name, *row) for row in outcome["rows"]]
-        sections = (outcome["sections"].get(status, 0) for status in SECTION_STATUSES)
-        brains.append((name, "skipped" if outcome.get("skipped") else "done", *sections, ""))
+        columns = outcome.record["columns"]
+        counts += [(name, *row) for row in outcome.record["rows"]]
+        sections = (outcome.record["sections"].get(status, 0) for status in SECTION_STATUSES)
+        brains.append((name, "skipped" if outcome.skipped else "done", *sections, ""))
     return Cohort(Table(["brain", *columns], counts), Table(BRAIN_COLUMNS, brains))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ._call import PathLike, as_path, call, run
 from ._keywords import keywords_of
 from .brainglobe import atlas_argument
+from .microscopy import refresh_conversions
 from .options import RegionsOptions
 from .sections import Placement, SectionsResult
 from .table import Table
@@ -69,6 +70,7 @@ def regions(
     that `place` used. Nothing is written unless `out` names a folder.
     """
     series = placement.folder if isinstance(placement, Placement) else as_path(placement)
+    refresh_conversions(series if series.is_dir() else series.parent)
     is_one = isinstance(points, str | os.PathLike) or hasattr(points, "to_csv")
     tables: Any = [points] if is_one else points
     with tempfile.TemporaryDirectory(prefix="jetmatch-") as scratch:

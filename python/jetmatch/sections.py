@@ -2,6 +2,7 @@
 
 import html
 import tempfile
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Unpack
@@ -53,7 +54,8 @@ class SectionsResult(Result, Tabular):
 class Placement(SectionsResult):
     """The planes of sections. In a notebook it shows as the report, with every overlay."""
 
-    _saved_in: Path | None = None
+    # The folder, and the placement.json that was written there.
+    _saved: tuple[Path, bytes] | None = None
 
     @property
     def sections(self) -> Table:
@@ -63,12 +65,17 @@ class Placement(SectionsResult):
     def save(self, out: PathLike) -> None:
         """Writes sections.csv, placement.json, quicknii.json and report.html in a folder."""
         super().save(out)
-        self._saved_in = as_path(out)
+        self._saved = as_path(out), (as_path(out) / "placement.json").read_bytes()
 
     @property
     def folder(self) -> Path:
-        """Where it was last saved, or else a temporary copy that lasts as long as it does."""
-        return self._saved_in or Path(self._temporary_copy.name)
+        """Where it was last saved, if it is still there, or else a temporary copy."""
+        if self._saved:
+            folder, written = self._saved
+            with suppress(OSError):
+                if (folder / "placement.json").read_bytes() == written:
+                    return folder
+        return Path(self._temporary_copy.name)
 
     @cached_property
     def _temporary_copy(self) -> tempfile.TemporaryDirectory[str]:

@@ -57,6 +57,8 @@ struct Atlas {
   Bounds brain;           // The box around the tissue.
   double midline_um = 0;  // Points with a larger ML coordinate are on the animal's right.
   std::optional<MicronPoint> bregma;
+  // How far the nose points below where it would in a flat skull.
+  double pitch_deg = 0;
   QuickNiiSpace quicknii;
 
   // The middle of the volume. Depths are measured on lines through it.

@@ -82,6 +82,23 @@ Bounds bounds_of(const Labels& labels) {
   return {corner(low), corner(high)};
 }
 
+std::vector<bool> divided_regions(const Labels& labels, const Ontology& ontology) {
+  std::vector<char> labelled(ontology.size());
+  for (const LabelRun run : labels.runs) labelled[run.region] = 1;
+  std::vector<bool> divided(ontology.size());
+  for (std::size_t region = ontology.size(); region-- > 1;) {
+    const RegionIndex parent = ontology[region].parent;
+    if (parent != kOutside && (labelled[region] != 0 || divided[region])) divided[parent] = true;
+  }
+  return divided;
+}
+
+Region remainder_of(Region region) {
+  region.acronym += "-other";
+  region.name += ", outside its subdivisions";
+  return region;
+}
+
 double mean_ml_um(const Labels& labels) {
   double sum = 0;
   double count = 0;

@@ -46,6 +46,13 @@ struct Bounds {
 // The box that holds every labelled voxel, of which there must be one.
 [[nodiscard]] Bounds bounds_of(const Labels& labels);
 
+// By region: whether some of its descendants label voxels. Its own voxels are then only the part of
+// it that belongs to none of them.
+[[nodiscard]] std::vector<bool> divided_regions(const Labels& labels, const Ontology& ontology);
+
+// What such a part is called, wherever it is drawn by itself.
+[[nodiscard]] Region remainder_of(Region region);
+
 // The mean ML coordinate of the labelled voxels, which estimates the midline.
 [[nodiscard]] double mean_ml_um(const Labels& labels);
 

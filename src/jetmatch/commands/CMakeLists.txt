@@ -1,1 +1,1 @@
-jetmatch_room(commands USES store report PRIVATE TBB::tbb fmt::fmt)
+jetmatch_room(commands USES ingest store report PRIVATE TBB::tbb fmt::fmt)

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/image_source.h"
 
 namespace jetmatch {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 #include "jetmatch/store/listener.h"
 
 namespace jetmatch {
 
 // Lets the store report to `run`, and be cancelled by it.
 [[nodiscard]] inline Listener listener_of(Run& run) {
-  return {std::bind_front(&Run::progress, &run), std::bind_front(&Run::warn, &run)};
+  return {std::bind_front(&Run::progress, &run), run.warner()};
 }
 
 }  // namespace jetmatch

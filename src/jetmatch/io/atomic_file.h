@@ -1,14 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <mutex>
-#include <set>
-#include <span>
 #include <string>
 #include <string_view>
-
-#include "jetmatch/io/image_source.h"
 
 namespace jetmatch {
 
@@ -20,53 +14,46 @@ namespace jetmatch {
 // if the disk fills or the process is killed.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-// The same for a library that wants a path. The temporary one ends as `path` does.
-void write_file_with(const std::filesystem::path& path,
-                     const std::function<void(const std::filesystem::path& temporary)>& write);
+// Not atomically. `shown` is the name that the user knows the file by.
+void write_bytes(const std::filesystem::path& path, std::string_view bytes,
+                 const std::filesystem::path& shown);
 
-// Throws if `output` is the same file as one of `inputs`.
-void refuse_to_replace(const std::filesystem::path& output, std::span<const ImageSource> inputs);
+// Renaming onto /dev/stdout or a pipe would replace it instead of writing to it.
+[[nodiscard]] bool is_stream(const std::filesystem::path& path);
 
-// Files that belong together. They are written to a hidden folder and take their places only in
-// commit(), so a run that fails leaves the earlier results whole. Safe to use from many threads.
-class OutputSet {
+void make_folder(const std::filesystem::path& folder);
+
+// "cannot write x: Permission denied", with the way out. `error` is an errno.
+[[noreturn]] void throw_file_error(std::string_view doing, const std::filesystem::path& path,
+                                   int error);
+
+// Holds a folder against other processes, for as long as it lives.
+class FolderLock {
  public:
-  // Makes `folder`, so an unwritable one is found out before any work is done.
-  explicit OutputSet(std::filesystem::path folder);
-  // For results made from `inputs`: none of those is ever replaced, and the results are recorded
-  // so that a later run on a folder that holds both does not take them for inputs.
-  OutputSet(std::filesystem::path folder, std::span<const ImageSource> inputs);
-  OutputSet(const OutputSet&) = delete;
-  OutputSet& operator=(const OutputSet&) = delete;
-  ~OutputSet();
+  explicit FolderLock(const std::filesystem::path& folder, bool wait = true);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-
-  // Another input, such as a table, that no output may replace.
-  void protect(const std::filesystem::path& input);
-  [[nodiscard]] bool protects(const std::filesystem::path& name);
-
-  // `name` is a path below the folder, such as "labels/s001.tif".
-  void write(const std::filesystem::path& name, std::string_view bytes);
-  // Where a library may write what becomes `name`.
-  [[nodiscard]] std::filesystem::path stage(const std::filesystem::path& name);
-  // Has commit() delete an earlier result, unless it is written anew or protected.
-  void retire(const std::filesystem::path& name);
-
-  void commit();
+  [[nodiscard]] bool held() const { return held_; }
 
  private:
-  std::filesystem::path folder_;
-  std::filesystem::path staging_;
-  int lock_ = -1;
-  bool recorded_ = false;
-  std::mutex mutex_;
-  std::set<std::filesystem::path> protected_;
-  std::set<std::filesystem::path> staged_;
-  std::set<std::filesystem::path> retired_;
+  int descriptor_;
+  bool held_;
 };
 
-// The results that OutputSets have recorded in `folder`, as paths below it.
-[[nodiscard]] std::set<std::filesystem::path> recorded_results(const std::filesystem::path& folder);
+// A hidden folder within `folder`, for files that are not finished. It goes when this does, and one
+// that a killed run left goes when the next is made.
+class Staging {
+ public:
+  explicit Staging(const std::filesystem::path& folder);
+  ~Staging();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  FolderLock lock_;
+};
 
 }  // namespace jetmatch

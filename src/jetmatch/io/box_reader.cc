@@ -23,16 +23,24 @@ void flatten(std::vector<cv::Mat>& bands, const ImageInfo& info) {
 struct BoxReader::State {
   ImageSource source;
   decode::Layout layout;
+  // Each is opened when it is first needed.
   std::vector<std::unique_ptr<decode::Raster>> planes;
+
+  std::vector<cv::Mat> bands_of(int plane, const cv::Rect& box) {
+    if (!planes.at(plane)) planes[plane] = layout.levels[0].open(plane, decode::Access::kAnyOrder);
+    const decode::Turn turn(layout.orientation);
+    std::vector<cv::Mat> bands;
+    cv::split(planes[plane]->strip(turn.stored(box, layout.info.size)), bands);
+    if (layout.alpha) flatten(bands, layout.info);
+    if (layout.painted) bands = {cv::max(cv::max(bands.at(0), bands.at(1)), bands.at(2))};
+    for (cv::Mat& band : bands) turn.apply(band);
+    return bands;
+  }
 };
 
 BoxReader::BoxReader(const ImageSource& source) : state_(std::make_unique<State>(State{source})) {
-  decode::naming(source, [&] {
-    const decode::Layout& layout = state_->layout = decode::layout_of(source);
-    for (int plane = 0; plane < std::ssize(layout.info.channels) / layout.bands; ++plane) {
-      state_->planes.push_back(layout.levels[0].open(plane, decode::Access::kAnyOrder));
-    }
-  });
+  state_->layout = decode::naming(source, [&] { return decode::layout_of(source); });
+  state_->planes.resize(info().channels.size() / state_->layout.bands);
 }
 
 BoxReader::BoxReader(BoxReader&&) noexcept = default;
@@ -42,20 +50,20 @@ const ImageInfo& BoxReader::info() const { return state_->layout.info; }
 
 cv::Mat BoxReader::read(const cv::Rect& box) {
   return decode::naming(state_->source, [&] {
-    const decode::Layout& layout = state_->layout;
-    const decode::Turn turn(layout.orientation);
     std::vector<cv::Mat> channels;
-    for (const auto& plane : state_->planes) {
-      std::vector<cv::Mat> bands;
-      cv::split(plane->strip(turn.stored(box, layout.info.size)), bands);
-      if (layout.alpha) flatten(bands, layout.info);
-      if (layout.painted) bands = {cv::max(cv::max(bands.at(0), bands.at(1)), bands.at(2))};
-      channels.insert(channels.end(), bands.begin(), bands.end());
+    for (int plane = 0; plane < std::ssize(state_->planes); ++plane) {
+      for (const cv::Mat& band : state_->bands_of(plane, box)) channels.push_back(band);
     }
-    for (cv::Mat& channel : channels) turn.apply(channel);
     cv::Mat pixels;
     cv::merge(channels, pixels);
     return pixels;
+  });
+}
+
+cv::Mat BoxReader::read(const cv::Rect& box, int channel) {
+  const int bands = state_->layout.bands;
+  return decode::naming(state_->source, [&] {
+    return cv::Mat(state_->bands_of(channel / bands, box).at(channel % bands));
   });
 }
 

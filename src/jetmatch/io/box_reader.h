@@ -19,6 +19,8 @@ class BoxReader {
   // Every channel, interleaved, in the file's own depth (float if OpenCV has none such). What is
   // transparent is white in 8-bit colour and black otherwise. `box` must lie within the image.
   [[nodiscard]] cv::Mat read(const cv::Rect& box);
+  // The same for one channel, counted from 0.
+  [[nodiscard]] cv::Mat read(const cv::Rect& box, int channel);
 
  private:
   struct State;

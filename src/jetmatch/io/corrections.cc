@@ -8,8 +8,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/csv.h"
-#include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -36,56 +36,6 @@ template <class Visit>
 void for_each_field(Correction& a, const Correction& b, const Visit& visit) {
   for_each_correctable([&](const char* column, auto field) { visit(column, a.*field, b.*field); });
 }
-
-// The ways to match a name, best first.
-class NameMatcher {
- public:
-  explicit NameMatcher(std::span<const std::string> names) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      exact_[names[i]].push_back(i);
-      const std::string path = normal(names[i]);
-      paths_.push_back(path);
-      by_stem_[without_suffix(base_name(path))].push_back(i);
-    }
-  }
-
-  [[nodiscard]] std::vector<std::size_t> meant_by(const std::string& typed) const {
-    if (const auto found = exact_.find(typed); found != exact_.end()) return found->second;
-    const std::string path = normal(typed);
-    const auto alike = by_stem_.find(without_suffix(base_name(path)));
-    if (alike == by_stem_.end()) return {};
-    std::vector<std::size_t> best;
-    std::pair<std::size_t, bool> best_fit;
-    for (const std::size_t i : alike->second) {
-      const std::string a = '/' + without_suffix(path);
-      const std::string b = '/' + without_suffix(paths_[i]);
-      if (!a.ends_with(b) && !b.ends_with(a)) continue;
-      const std::pair fit(std::min(a.size(), b.size()) + (a == b ? 1 : 0),
-                          base_name(path) == base_name(paths_[i]));
-      if (fit > best_fit) best.clear();
-      best_fit = std::max(best_fit, fit);
-      if (fit == best_fit) best.push_back(i);
-    }
-    return best;
-  }
-
- private:
-  static std::string normal(std::string_view name) {
-    std::string path = folded(trimmed(name));
-    std::ranges::replace(path, '\\', '/');
-    return path.starts_with("./") ? path.substr(2) : path;
-  }
-  static std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-  static std::string without_suffix(std::string path) {
-    if (has_image_suffix(path)) path.resize(path.rfind('.'));
-    if (path.ends_with(".ome")) path.resize(path.size() - 4);
-    return path;
-  }
-
-  std::vector<std::string> paths_;
-  std::map<std::string, std::vector<std::size_t>> exact_;
-  std::map<std::string, std::vector<std::size_t>> by_stem_;
-};
 
 class Row {
  public:
@@ -197,30 +147,16 @@ std::map<std::string, std::size_t> find_columns(const UserTable& table,
   return found;
 }
 
-std::string the_one_meant(const Correction& row, const NameMatcher& matcher,
-                          std::span<const std::string> names) {
-  const std::vector<std::size_t> meant = matcher.meant_by(row.file);
-  if (meant.size() == 1) return names[meant[0]];
-  if (meant.empty()) {
-    throw std::runtime_error(
-        fmt::format("{}: no input is called \"{}\". Write names as the results do, such as \"{}\".",
-                    row.where, row.file, names.empty() ? "" : names[0]));
-  }
-  throw std::runtime_error(fmt::format("{}: \"{}\" could be {} or {}. Write it in full.", row.where,
-                                       row.file, names[meant[0]], names[meant[1]]));
-}
-
 }  // namespace
 
 std::vector<Correction> read_corrections(const std::filesystem::path& path,
-                                         std::span<const std::string> names) {
+                                         const InputFinder& find_input) {
   std::vector<std::string> expected{"file", "depth_um", "exclude", "mirrored"};
   for (const auto& [name, spellings] : kColumns) {
     expected.insert(expected.end(), spellings.begin(), spellings.end());
   }
   const UserTable table = UserTable::read(path, expected);
   const std::map<std::string, std::size_t> columns = find_columns(table, path);
-  const NameMatcher matcher(names);
 
   std::vector<Correction> corrections;
   std::map<std::pair<std::string, std::optional<int>>, std::size_t> seen;
@@ -240,7 +176,9 @@ std::vector<Correction> read_corrections(const std::filesystem::path& path,
     bool says_something = false;
     for_each_field(next, next, [&](auto, auto& value, auto&) { says_something |= !!value; });
     if (!says_something) continue;
-    next.file = the_one_meant(next, matcher, names);
+    if (const auto failure = failure_of([&] { next.file = find_input(next.file); })) {
+      throw std::runtime_error(next.where + ": " + *failure);
+    }
     const auto [earlier, is_new] = seen.try_emplace({next.file, next.part}, corrections.size());
     if (is_new) {
       corrections.push_back(std::move(next));
@@ -271,11 +209,6 @@ Correction correction_for(std::span<const Correction> corrections, const std::st
     }
   }
   return result;
-}
-
-std::vector<std::size_t> names_meant_by(const std::string& typed,
-                                        std::span<const std::string> names) {
-  return NameMatcher(names).meant_by(typed);
 }
 
 }  // namespace jetmatch

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,20 +40,17 @@ void for_each_correctable(const Visit& visit) {
   visit("rotation_deg", &Correction::rotation_deg);
 }
 
-// Reads a --corrections table, and sets each `file` to the one of `names` that it means, which a
-// person may have typed in another case, without its suffix or with more or fewer folders.
-// Throws std::runtime_error, naming the line, for a row that means no input or several, a value
-// or column that makes no sense, and rows that contradict each other.
+// Gives the one input that a person means by a name, or throws std::runtime_error saying why not.
+using InputFinder = std::function<std::string(const std::string& typed)>;
+
+// Reads a --corrections table, and sets each `file` to the input that it means. Throws
+// std::runtime_error, naming the line, for a row that means no input or several, a value or column
+// that makes no sense, and rows that contradict each other.
 [[nodiscard]] std::vector<Correction> read_corrections(const std::filesystem::path& path,
-                                                       std::span<const std::string> names);
+                                                       const InputFinder& find_input);
 
 // All that `corrections` say of one section. A row for the part overrides one for its whole file.
 [[nodiscard]] Correction correction_for(std::span<const Correction> corrections,
                                         const std::string& file, int part = 1);
-
-// The indices of the `names` that a person or another program may mean by `typed`: those that
-// match it best, if any does.
-[[nodiscard]] std::vector<std::size_t> names_meant_by(const std::string& typed,
-                                                      std::span<const std::string> names);
 
 }  // namespace jetmatch

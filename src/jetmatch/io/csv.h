@@ -64,6 +64,7 @@ class UserTable {
   // Every cell, end to end, and where each stops.
   std::string cells_;
   std::vector<std::size_t> ends_;
+  std::size_t stride_ = 0;
   std::vector<std::size_t> lines_;
 };
 

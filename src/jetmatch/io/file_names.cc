@@ -13,8 +13,7 @@ namespace jetmatch {
 std::string safe_stem(const std::string& name) {
   // Leaves room for what callers add, below the 255 bytes that file systems allow.
   constexpr std::size_t kLongest = 180;
-  std::string stem = to_ascii(has_image_suffix(name) ? name.substr(0, name.rfind('.')) : name);
-  if (lower_case(stem).ends_with(".ome")) stem.resize(stem.size() - 4);
+  std::string stem = to_ascii(without_image_suffix(name));
   if (stem.size() > kLongest) stem.erase(0, stem.size() - kLongest);
   for (char& c : stem) {
     if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_' && c != '.') c = '-';

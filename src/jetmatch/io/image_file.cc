@@ -93,6 +93,12 @@ Channels read(const Layout& layout, const ReadOptions& options) {
 
 }  // namespace
 
+bool is_reduced_size(cv::Size size, cv::Size full) {
+  if (size.empty() || size.width >= full.width) return false;
+  const double height = 1.0 * full.height * size.width / full.width;
+  return std::abs(height - size.height) <= 1 + 1.0 * size.height / size.width;
+}
+
 ImageInfo describe_image(const ImageSource& source) {
   return naming(source, [&] { return layout_of(source).info; });
 }

@@ -18,8 +18,16 @@ namespace jetmatch {
 constexpr int kMaxImageSide = 1'000'000;
 constexpr double kMaxImagePixels = 1e11;
 constexpr int kMaxChannels = 128;
+constexpr int kMaxFocalPlanes = 128;
+
+// How ImageJ turns pixels into the lengths in its tables: (pixel - origin) x scale.
+struct Calibration {
+  PixelPoint scale{1, 1};
+  PixelPoint origin;
+};
 
 struct ImageInfo {
+  // Of a slide that was scanned in part, the scanned bounds, as QuPath and Bio-Formats have it.
   cv::Size size;
   // A name for each channel: the file's own, or "red", "green" and "blue", or else empty.
   // Transparency is not a channel.
@@ -28,11 +36,28 @@ struct ImageInfo {
   bool colour = false;
   // Absent unless the file states one that a microscope or scanner could have; 72 dpi is not.
   std::optional<double> pixel_size_um;
+  // That size is a pixel's width. This is its height over its width.
+  double pixel_aspect = 1;
+  std::optional<Calibration> calibration;
+  // The whole slide, in these pixels, if it reaches beyond them.
+  cv::Rect slide;
   // The largest value that a pixel can hold, such as 255 or 65535, and 1 for floating point.
   double full_scale = 255;
-  // What the file holds that is not read, such as other focal planes; worth a warning.
+
+  // How many pictures the file holds, and what it calls this one.
+  int scenes = 1;
+  std::string scene;
+  // Focal planes or serial sections, before Selection::planes is applied.
+  int planes = 1;
+  std::optional<double> plane_spacing_um;
+  // The file does not say what its planes are, and they are few.
+  bool planes_may_be_channels = false;
+  // What the file holds that cannot be selected, such as later time points; worth a warning.
   std::string left_out;
 };
+
+// Whether `size` is smaller than `full` and has its shape, to the pixel, as a pyramid's levels do.
+[[nodiscard]] bool is_reduced_size(cv::Size size, cv::Size full);
 
 // Reads the header only.
 [[nodiscard]] ImageInfo describe_image(const ImageSource& source);
@@ -70,6 +95,9 @@ struct Channels {
 // Whether a folder's listing should take this file for an image. That includes formats that we
 // only recognise, such as CZI, so that the user hears of them.
 [[nodiscard]] bool has_image_suffix(const std::filesystem::path& path);
+
+// `name` without such a suffix, or ".ome" before it.
+[[nodiscard]] std::string without_image_suffix(std::string name);
 
 // A file's bytes, from grey, RGB or (PNG only) RGBA pixels of 8 or (PNG only) 16 bits.
 [[nodiscard]] std::string encode_png(const cv::Mat& pixels);

@@ -136,20 +136,23 @@ TEST(BoxReader, GivesExactPixelsInAnyOrder) {
 
 TEST(TiffDescription, FindsEachChannelsPageInOme) {
   const auto ome = [](const std::string& order, const std::string& blocks) {
-    return decode::parse_tiff_description(
-        "<OME UUID='u1'><Image><Pixels SizeC='2' SizeZ='3' SizeT='1' PhysicalSizeX='650' "
-        "PhysicalSizeXUnit='nm' DimensionOrder='" +
-            order + "'><Channel Name='A'/><Channel Name='B'/>" + blocks + "</Pixels></Image></OME>",
-        6, 0);
+    return decode::parse_ome(
+               "<OME UUID='u1'><Image><Pixels SizeC='2' SizeZ='3' SizeT='1' PhysicalSizeX='650' "
+               "PhysicalSizeXUnit='nm' DimensionOrder='" +
+                   order + "'><Channel Name='A'/><Channel Name='B'/>" + blocks +
+                   "</Pixels></Image></OME>",
+               6)
+        .at(0);
   };
-  EXPECT_THAT(ome("XYCZT", "").pages, ElementsAre(2, 3));
-  EXPECT_THAT(ome("XYZCT", "<TiffData/>").pages, ElementsAre(1, 4));
-  EXPECT_DOUBLE_EQ(ome("XYZCT", "").pixel_size_um.value(), 0.65);
+  EXPECT_THAT(ome("XYCZT", "").pages, ElementsAre(ElementsAre(0, 2, 4), ElementsAre(1, 3, 5)));
+  EXPECT_THAT(ome("XYZCT", "<TiffData/>").pages,
+              ElementsAre(ElementsAre(0, 1, 2), ElementsAre(3, 4, 5)));
+  EXPECT_DOUBLE_EQ(ome("XYZCT", "").pixel_um.value().x, 0.65);
   const auto split = ome("XYZCT",
                          "<TiffData FirstC='0' FirstZ='1' IFD='0'><UUID>u0</UUID></TiffData>"
                          "<TiffData FirstC='1' FirstZ='1' IFD='5'><UUID>u1</UUID></TiffData>");
-  EXPECT_THAT(split.pages, ElementsAre(5));
-  EXPECT_THAT(split.names, ElementsAre("B"));
+  EXPECT_THAT(split.pages, ElementsAre(ElementsAre(5)));
+  EXPECT_THAT(split.channels, ElementsAre("B"));
 }
 
 }  // namespace

@@ -168,10 +168,11 @@ TEST(Fuzz, PlacementFile) {
 TEST(Fuzz, Corrections) {
   const Scratch scratch;
   const std::vector<std::string> names{"a.tif", "b,c.tif"};
+  const auto find = [&](const std::string& typed) { return names[typed.find(',') < typed.size()]; };
   fuzz("Title\nfile,part,nr,exclude,depth_um\na.tif,1,20,0,5400.5\n\"b,c\",,3,1,\"1,5\"\n", "c.csv",
        [&](const std::string& text) {
          write_file(scratch / "c.csv", text);
-         for (const Correction& row : read_corrections(scratch / "c.csv", names)) {
+         for (const Correction& row : read_corrections(scratch / "c.csv", find)) {
            EXPECT_THAT(names, testing::Contains(row.file));
            EXPECT_LE(std::abs(row.depth_um.value_or(0)), 1e6);
          }
@@ -179,6 +180,7 @@ TEST(Fuzz, Corrections) {
 }
 
 TEST(Fuzz, TiffDescriptions) {
+  using testing::Each;
   for (const char* sample :
        {"ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\nframes=1\nunit=micron\n",
         "<OME><Image><Pixels SizeC='2' SizeZ='3' SizeT='1' PhysicalSizeX='2' "
@@ -186,9 +188,14 @@ TEST(Fuzz, TiffDescriptions) {
         "SamplesPerPixel='1'/><TiffData FirstC='0' FirstZ='0' FirstT='0' IFD='0' "
         "PlaneCount='6'/></Pixels></Image></OME>"}) {
     fuzz(sample, "is never refused", [](const std::string& text) {
-      const auto description = decode::parse_tiff_description(text, 6, 0.5);
-      EXPECT_EQ(description.pages.size(), description.names.size());
-      for (const int page : description.pages) EXPECT_TRUE(page >= 0 && page < 6) << text;
+      for (const auto& scenes :
+           {decode::parse_ome(text, 6), decode::ImageJDescription(text).scenes(6, {0.5, 0.5})}) {
+        for (const decode::TiffScene& scene : scenes) {
+          EXPECT_EQ(scene.pages.size(), scene.channels.size());
+          EXPECT_THAT(scene.pages, Each(Each(testing::AllOf(testing::Ge(0), testing::Lt(6)))))
+              << text;
+        }
+      }
     });
   }
 }

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/io/version.h"
@@ -19,13 +20,14 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr const char* kFormat = "jetmatch placement";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 // In the order of each enumeration.
 constexpr std::array kStatuses{"ok", "check", "failed", "excluded"};
 constexpr std::array kHemispheres{"whole", "left", "right"};
 constexpr std::array kSideSources{"assumed", "inferred", "user"};
 constexpr std::array kPlanes{"coronal", "sagittal", "horizontal"};
+constexpr std::array kPlaneUses{"brightest", "darkest", "channels", "one"};
 
 template <class Enum, std::size_t N>
 Enum named(const std::array<const char*, N>& names, const Json& json) {
@@ -80,7 +82,14 @@ fs::path get_path(const Json& object, const fs::path& folder) {
   std::error_code ignored;
   const fs::path whole = text_path(object["path"]);
   const fs::path moved = folder / text_path(object.at("relative_path"));
-  return !fs::exists(whole, ignored) && fs::exists(moved, ignored) ? moved : whole;
+  if (!fs::exists(moved, ignored) || fs::equivalent(whole, moved, ignored)) {
+    return whole;
+  }
+  // A project may have been copied, and its first home used for another.
+  const std::string digest = object.value("digest", "");
+  const bool displaced =
+      !digest.empty() && digest_of_scan(whole) != digest && digest_of_scan(moved) == digest;
+  return displaced || !fs::exists(whole, ignored) ? moved : whole;
 }
 
 Json json_of(const Plane& plane) {
@@ -163,9 +172,32 @@ Placement placement_in(const Json& json, const cv::Rect& box) {
   return placement;
 }
 
+Json json_of(const Selection& selection) {
+  return {{"scene", selection.scene},
+          {"planes", kPlaneUses[static_cast<int>(selection.planes)]},
+          {"plane", selection.plane}};
+}
+
+Json json_of(const ScanRecord& scan) {
+  Json json{{"file", scan.file},
+            {"scene", scan.scene},
+            {"scene_number", scan.scene_number},
+            {"shares_file", scan.shares_file},
+            {"stated_pixel_um", or_null(scan.stated_pixel_um)},
+            {"pixel_aspect", scan.pixel_aspect},
+            {"look", scan.look}};
+  if (const auto& c = scan.calibration)
+    json["calibration"] = {c->scale.x, c->scale.y, c->origin.x, c->origin.y};
+  if (const cv::Rect& s = scan.slide; !s.empty()) json["slide"] = {s.x, s.y, s.width, s.height};
+  return json;
+}
+
 Json json_of(const Section& section, const fs::path& folder) {
   const cv::Rect& box = section.box;
   Json json{{"file", section.source.name},
+            {"selection", json_of(section.source.selection)},
+            {"scan", json_of(section.scan)},
+            {"digest", section.scan.digest},
             {"part", section.part},
             {"parts", section.parts},
             {"size", {section.file_size.width, section.file_size.height}},
@@ -178,7 +210,10 @@ Json json_of(const Section& section, const fs::path& folder) {
             {"correction", Json::object()}};
   put_path(json, section.source.path, folder);
   for (const ChannelFile& file : section.channel_files) {
-    Json entry{{"file", file.source.name}, {"label", file.label}};
+    Json entry{{"file", file.source.name},
+               {"label", file.label},
+               {"selection", json_of(file.source.selection)},
+               {"digest", file.digest}};
     put_path(entry, file.source.path, folder);
     json["channel_files"].push_back(std::move(entry));
   }
@@ -194,11 +229,45 @@ int within(const Json& json, int least, int most) {
   return static_cast<int>(value);
 }
 
+ImageSource source_in(const Json& json, const fs::path& folder) {
+  ImageSource source{get_path(json, folder), json.at("file")};
+  // Version 1 read a file's first picture, and took its unexplained pages for channels.
+  source.selection.planes = Planes::kChannels;
+  if (!json.contains("selection")) return source;
+  const Json& selection = json["selection"];
+  source.selection = {within(selection.at("scene"), 0, INT32_MAX),
+                      named<Planes>(kPlaneUses, selection.at("planes")),
+                      within(selection.at("plane"), 0, INT32_MAX)};
+  return source;
+}
+
+ScanRecord scan_in(const Json& section) {
+  if (!section.contains("scan")) return {.file = section.at("file")};
+  const Json& json = section["scan"];
+  ScanRecord scan{.file = json.at("file"),
+                  .scene = json.at("scene"),
+                  .scene_number = within(json.at("scene_number"), 1, INT32_MAX),
+                  .shares_file = json.at("shares_file"),
+                  .stated_pixel_um = if_present<double>(json, "stated_pixel_um"),
+                  .pixel_aspect = json.at("pixel_aspect"),
+                  .digest = section.at("digest"),
+                  .look = json.at("look")};
+  if (!(scan.pixel_aspect > 0)) throw std::invalid_argument("a pixel has no height");
+  if (const auto c = if_present<std::array<double, 4>>(json, "calibration")) {
+    scan.calibration = {{(*c)[0], (*c)[1]}, {(*c)[2], (*c)[3]}};
+  }
+  if (const auto s = if_present<std::array<int, 4>>(json, "slide")) {
+    scan.slide = {(*s)[0], (*s)[1], (*s)[2], (*s)[3]};
+  }
+  return scan;
+}
+
 Section section_in(const Json& json, const fs::path& folder, int series_count) {
   const auto pixels = [&](const char* key, int i) {
     return within(json.at(key).at(i), 0, kMaxImageSide);
   };
-  Section section{.source = {get_path(json, folder), json.at("file")},
+  Section section{.source = source_in(json, folder),
+                  .scan = scan_in(json),
                   .part = within(json.at("part"), 1, INT32_MAX),
                   .parts = within(json.at("parts"), 1, INT32_MAX),
                   .file_size = {pixels("size", 0), pixels("size", 1)},
@@ -212,7 +281,8 @@ Section section_in(const Json& json, const fs::path& folder, int series_count) {
     throw std::invalid_argument("a box reaches outside its file");
   }
   for (const Json& file : json.at("channel_files")) {
-    section.channel_files.push_back({{get_path(file, folder), file.at("file")}, file.at("label")});
+    section.channel_files.push_back(
+        {source_in(file, folder), file.at("label"), file.value("digest", "")});
   }
   section.correction = {.file = section.source.name, .part = section.part};
   for_each_correctable([&]<class T>(const char* key, std::optional<T> Correction::*field) {

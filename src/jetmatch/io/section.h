@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "jetmatch/geometry/affine.h"
+#include "jetmatch/image/likeness.h"
 #include "jetmatch/io/corrections.h"
-#include "jetmatch/io/image_source.h"
+#include "jetmatch/io/image_file.h"
 
 namespace jetmatch {
 
@@ -16,13 +17,39 @@ struct ChannelFile {
   ImageSource source;
   // What the file's name calls the channel, such as "DAPI" or "ch02".
   std::string label;
+  // As in ScanRecord.
+  std::string digest;
+};
+
+// What was learnt of a picture when it was opened. The sections on it share this.
+struct ScanRecord {
+  // The name of its file. The source's name adds the scene, if the file has several.
+  std::string file;
+  // What the file calls it; may be empty.
+  std::string scene;
+  // Its place among the scenes that are sections, from 1.
+  int scene_number = 1;
+  // Whether the file holds other pictures, if only a label, so that a scene's name matters.
+  bool shares_file = false;
+
+  // These are as in ImageInfo.
+  std::optional<double> stated_pixel_um;
+  double pixel_aspect = 1;
+  std::optional<Calibration> calibration;
+  cv::Rect slide;
+
+  // The fingerprint: of the file's bytes, and of what the whole picture shows. Version 1 of
+  // placement.json has neither.
+  std::string digest;
+  Look look;
 };
 
 // Where a section is among the user's files. Tables name it by (source.name, part).
 struct Section {
   // The file with the anatomy.
   ImageSource source;
-  // If the channels are separate files, all of them, `source` included.
+  ScanRecord scan;
+  // If the series has its channels in separate files, all that this section has, `source` included.
   std::vector<ChannelFile> channel_files;
   // Counted from 1, of `parts` on the slide.
   int part = 1;
@@ -31,11 +58,11 @@ struct Section {
   // The pixels of the file that were looked at: all, unless the section is a small part of it.
   cv::Rect box;
 
-  // Which series it is in, from 0. Each folder is one.
+  // Which series it is in, from 0. Each folder is one, or one for each animal.
   int series = 0;
   // Absent if the names give no order. A correction's number is already applied.
   std::optional<int> nr;
-  // The user's, or else the file's own.
+  // A pixel's width: the user's, or else the file's own.
   std::optional<double> pixel_size_um;
   // The anatomy channel, as --channel would name it. Empty for grey, or the luminance of colour.
   std::string channel;
@@ -46,6 +73,10 @@ struct Section {
   // Differs between any two sections of one run.
   std::size_t key = 0;
 
+  // The size that its box would have in square pixels of the same width.
+  [[nodiscard]] cv::Size2d square_size() const {
+    return {1.0 * box.width, box.height * scan.pixel_aspect};
+  }
   // What its exported picture shows.
   [[nodiscard]] cv::Rect frame() const { return parts > 1 ? box : cv::Rect({}, file_size); }
   // From the pixels of such a picture, of any size, to those of the box.

@@ -57,12 +57,56 @@ const Json& member(const Json& object, std::initializer_list<std::string_view> k
   return kAbsent;
 }
 
-void read_slice(const Json& json, SeriesSlice& slice) {
+// QCAlign's marks run row by row from (gridx, gridy), a whole number of pixels apart. Each stands
+// for the pixels that are nearest to it.
+void read_damage(const Json& json, const Json& spacing_voxels, SeriesSlice& slice) {
+  constexpr double kDamaged = 4;
+  std::vector<std::size_t> damaged;
+  const Json& marks = member(json, {"grid"});
+  for (std::size_t i = 0; marks.is_array() && i < marks.size(); ++i) {
+    if (number_of(marks[i], "a mark of the grid") == kDamaged) damaged.push_back(i);
+  }
+  if (damaged.empty()) return;
+  const auto& a = *slice.anchoring;
+  const double spacing = number_of(spacing_voxels, "gridspacing");
+  const PixelPoint step{std::floor(slice.width * spacing / std::hypot(a[3], a[4], a[5])),
+                        std::floor(slice.height * spacing / std::hypot(a[6], a[7], a[8]))};
+  const PixelPoint first{number_of(member(json, {"gridx"}), "gridx"),
+                         number_of(member(json, {"gridy"}), "gridy")};
+  const double columns = std::ceil((slice.width - first.x) / step.x);
+  const double rows = std::ceil((slice.height - first.y) / step.y);
+  if (!(columns >= 1 && step.x > 0 && columns * rows == static_cast<double>(marks.size()))) {
+    throw std::invalid_argument(
+        "its marks of damage do not fit its grid, as happens when it is aligned again after "
+        "QCAlign");
+  }
+  const auto edge = [](double index, double count, double start, double stride, double side) {
+    return index == 0 ? 0 : (index == count ? side : start + (index - 0.5) * stride);
+  };
+  for (const std::size_t i : damaged) {
+    const double row = std::floor(static_cast<double>(i) / columns);
+    const double column = static_cast<double>(i) - row * columns;
+    const auto corner = [&](int next) {
+      return cv::Point2d(edge(column + next, columns, first.x, step.x, slice.width),
+                         edge(row + next, rows, first.y, step.y, slice.height));
+    };
+    slice.damage.emplace_back(corner(0), corner(1));
+  }
+}
+
+// WebAlign names the pyramid that was made of an image, in a folder on its server.
+std::string image_behind(const std::string& filename) {
+  const std::filesystem::path path = filename;
+  const std::string suffix = lower_case(path.extension().string());
+  return suffix == ".dzip" || suffix == ".dzi" ? path.stem().string() : filename;
+}
+
+void read_slice(const Json& json, const Json& series, SeriesSlice& slice) {
   const Json& names = member(json, {"filename", "filenames"});
   const Json& name = names.is_array() ? names[0] : names;
   if (!name.is_string()) throw std::invalid_argument("it has no filename");
-  slice.filename = trimmed(name.get<std::string>());
-  if (const Json& nr = member(json, {"nr"}); !nr.is_null()) {
+  slice.filename = image_behind(std::string(trimmed(name.get<std::string>())));
+  if (const Json& nr = member(json, {"nr", "snr"}); !nr.is_null()) {
     slice.nr = static_cast<int>(number_of(nr, "nr"));
   }
   for (const auto& [key, side] : {std::pair{"width", &slice.width}, {"height", &slice.height}}) {
@@ -74,7 +118,11 @@ void read_slice(const Json& json, SeriesSlice& slice) {
   if (anchoring.is_null() || std::ranges::all_of(anchoring, is_nan)) return;
   slice.anchoring = numbers_of<9>(anchoring, "anchoring");
   for (const Json& marker : member(json, {"markers"})) {
-    const auto [ax, ay, ix, iy] = numbers_of<4>(marker, "a marker");
+    // WebWarp names the four.
+    const Json list = marker.is_object() ? Json{member(marker, {"x"}), member(marker, {"y"}),
+                                                member(marker, {"nx"}), member(marker, {"ny"})}
+                                         : marker;
+    const auto [ax, ay, ix, iy] = numbers_of<4>(list, "a marker");
     slice.markers.push_back({{ax, ay}, {ix, iy}});
   }
   if (slice.width < 1 || slice.height < 1) throw std::invalid_argument("it has no width or height");
@@ -82,6 +130,7 @@ void read_slice(const Json& json, SeriesSlice& slice) {
   if (length(cross(VoxelPoint{a[3], a[4], a[5]}, VoxelPoint{a[6], a[7], a[8]})) < 1e-6) {
     throw std::invalid_argument("its anchoring has no area");
   }
+  read_damage(json, member(series, {"gridspacing"}), slice);
 }
 
 SeriesFile series_in(const Json& json) {
@@ -90,6 +139,8 @@ SeriesFile series_in(const Json& json) {
   if (const Json& target = member(json, {"target", "atlas"}); target.is_string()) {
     series.target = trimmed(target.get<std::string>());
     if (!series.target.ends_with(".cutlas")) series.target += ".cutlas";
+    // WebAlign's name for QuickNII's WHS_Rat.
+    if (series.target.starts_with("WHS_SD_Rat")) series.target.erase(3, 3);
   }
   if (const Json& size = member(json, {"target-resolution"}); !size.is_null()) {
     const auto [x, y, z] = numbers_of<3>(size, "target-resolution");
@@ -100,7 +151,7 @@ SeriesFile series_in(const Json& json) {
   for (const Json& entry : slices) {
     SeriesSlice& slice = series.slices.emplace_back();
     try {
-      read_slice(entry, slice);
+      read_slice(entry, json, slice);
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(
           fmt::format("slice {} ({}): {}", series.slices.size(), slice.filename, error.what()));
@@ -167,7 +218,11 @@ SeriesFile parse_series(std::string_view bytes, const std::string& name) {
   };
   const std::string text = decoded_text(bytes);
   try {
-    if (trimmed(text).starts_with('<')) return series_in(json_of_xml(text));
+    if (trimmed(text).starts_with('<')) {
+      SeriesFile series = series_in(json_of_xml(text));
+      series.holds_markers = false;
+      return series;
+    }
     return series_in(Json::parse(with_nan_quoted(text), nullptr, true, /*ignore_comments=*/true));
   } catch (const Json::exception& error) {
     throw refusal(error.what());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@
 
 namespace jetmatch {
 
-// The series files of QuickNII, VisuAlign and DeepSlice.
+// The series files of QuickNII, VisuAlign, QCAlign, WebAlign and DeepSlice.
 
 struct SeriesSlice {
   std::string filename;
@@ -24,6 +25,8 @@ struct SeriesSlice {
   // In QuickNII's voxels: the top-left corner, the top edge and the left edge.
   std::optional<std::array<double, 9>> anchoring;
   std::vector<Marker> markers;
+  // What QCAlign marks as damaged, in the same frame.
+  std::vector<cv::Rect2d> damage;
 };
 
 struct SeriesFile {
@@ -32,6 +35,8 @@ struct SeriesFile {
   std::string target;
   std::optional<std::array<int, 3>> target_size;
   std::vector<SeriesSlice> slices;
+  // False for XML, so that a slice without markers there has not been straightened.
+  bool holds_markers = true;
 };
 
 // JSON or XML, by content. Throws std::runtime_error naming the file, and the slice if it is one's

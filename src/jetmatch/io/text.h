@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,9 @@ namespace jetmatch {
 [[nodiscard]] std::string to_ascii(std::string_view text);
 
 [[nodiscard]] std::string base64(std::string_view bytes);
+
+// The first few of `names`, and how many more there are.
+[[nodiscard]] std::string some_of(std::span<const std::string> names);
 
 // "1 section", "2 sections".
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);

@@ -98,6 +98,21 @@ Header find_header(std::string_view text, const std::vector<std::string>& expect
   return best;
 }
 
+std::runtime_error no_header(const std::string& name, std::string_view text,
+                             const std::vector<std::string>& expected) {
+  constexpr std::size_t kShown = 100;
+  text = trimmed(text);
+  if (text.empty()) return std::runtime_error(name + " is empty.");
+  if (text.starts_with('{') || text.starts_with('[') || text.starts_with('<')) {
+    return std::runtime_error(fmt::format("{} is {}, and not a table. Export it as CSV.", name,
+                                          text.starts_with('<') ? "XML" : "JSON or GeoJSON"));
+  }
+  return std::runtime_error(fmt::format(
+      "{} has no header line with a column that is known, such as: {}. It starts with \"{}\".",
+      name, fmt::join(std::span(expected).first(std::min<std::size_t>(expected.size(), 4)), ", "),
+      valid_utf8(take_line(text).substr(0, kShown))));
+}
+
 bool is_missing(std::string_view cell) {
   const std::string word = lower_case(cell);
   return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "nan" ||
@@ -181,17 +196,18 @@ UserTable UserTable::parse(std::string_view bytes, std::string name,
   const std::string text = decoded_text(bytes);
   Header header = find_header(text, expected);
   if (header.matches == 0) {
-    throw std::runtime_error(fmt::format(
-        "{} has no header line. It needs one that names its columns, such as: {}.", name,
-        fmt::join(std::span(expected).first(std::min<std::size_t>(expected.size(), 4)), ", ")));
+    throw no_header(name, text, expected);
   }
-  while (header.columns.back().empty()) header.columns.pop_back();
   UserTable table;
   table.name_ = std::move(name);
   table.columns_ = std::move(header.columns);
   table.cells_.reserve(header.rest.size());
 
   const std::size_t width = table.columns_.size();
+  // A blank heading at the end is a column only if there is something under it.
+  std::size_t named = width;
+  while (table.columns_[named - 1].empty()) --named;
+  std::size_t used = named;
   Splitter splitter(header.separator);
   std::size_t first_line = 0;
   for (std::size_t line = header.line + 1; !header.rest.empty(); ++line) {
@@ -200,7 +216,8 @@ UserTable UserTable::parse(std::string_view bytes, std::string name,
     auto cells = splitter.cells();
     while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
     // Tables joined end to end repeat their header.
-    if (cells.empty() || std::ranges::equal(cells, table.columns_)) continue;
+    if (cells.empty() || std::ranges::equal(cells, std::span(table.columns_).first(named)))
+      continue;
     if (cells.size() == 1 && width > 1 && cells[0].starts_with('#')) continue;
     if (cells.size() > width) {
       throw std::runtime_error(fmt::format(
@@ -213,11 +230,14 @@ UserTable UserTable::parse(std::string_view bytes, std::string name,
       table.ends_.push_back(table.cells_.size());
     }
     table.lines_.push_back(first_line);
+    used = std::max(used, cells.size());
   }
   if (splitter.in_quotes()) {
     throw std::runtime_error(
         fmt::format("{}, line {}: a quote opens and never closes.", table.name_, first_line));
   }
+  table.columns_.resize(used);
+  table.stride_ = width;
   table.decimal_ = decimal_mark(table.cells_, table.ends_);
   // Those who write 1.234 for a thousand and more also separate cells with semicolons.
   table.point_is_decimal_ =
@@ -242,7 +262,7 @@ std::optional<std::size_t> UserTable::find(const std::vector<std::string>& headi
 }
 
 std::string_view UserTable::text(std::size_t row, std::size_t column) const {
-  const std::size_t index = row * columns_.size() + column;
+  const std::size_t index = row * stride_ + column;
   const std::size_t start = index == 0 ? 0 : ends_[index - 1];
   return std::string_view(cells_).substr(start, ends_[index] - start);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -64,9 +65,14 @@ struct Placement {
   std::vector<NodeVote> votes;
   // Closed outlines of the tissue that is present. A pixel inside an odd number of them is tissue.
   std::vector<std::vector<PixelPoint>> tissue;
+  // Boxes that a person has marked as damaged. They count for nothing.
+  std::vector<cv::Rect2d> damage;
 
   [[nodiscard]] bool placed() const { return status == Status::kOk || status == Status::kCheck; }
 };
+
+// The same mapping, for a box that was `from` pixels and is now `to`.
+[[nodiscard]] Placement resized(Placement placement, cv::Size2d from, cv::Size2d to);
 
 // What the sections of one series have in common.
 struct SeriesFit {

@@ -45,6 +45,25 @@ Mask tissue_mask(const Placement& placement, cv::Size size, const Affine2& to_ma
   return mask;
 }
 
+// Empty if there is none.
+Mask damage_mask(const Placement& placement, cv::Size size, const Affine2& to_mask) {
+  if (placement.damage.empty()) return {};
+  Mask mask(size, 0);
+  const auto corner = [&](cv::Point2d p) {
+    const auto [x, y] = to_mask({p.x, p.y});
+    return cv::Point(cvRound(x), cvRound(y));
+  };
+  for (const cv::Rect2d& box : placement.damage) {
+    mask(cv::Rect(corner(box.tl()), corner(box.br())) & cv::Rect({}, size)) = 255;
+  }
+  return mask;
+}
+
+bool is_set(const Mask& mask, PixelPoint p) {
+  return p.x >= 0 && p.y >= 0 && p.x < mask.cols && p.y < mask.rows &&
+         mask(static_cast<int>(p.y), static_cast<int>(p.x)) != 0;
+}
+
 }  // namespace
 
 SectionMap::SectionMap(const Atlas& atlas, const Placement& placement, cv::Size box,
@@ -56,6 +75,8 @@ SectionMap::SectionMap(const Atlas& atlas, const Placement& placement, cv::Size 
   const Affine2 to_mask =
       Affine2::scaling(1.0 * size.width / box.width, 1.0 * size.height / box.height);
   tissue_ = tissue_mask(placement, size, to_mask);
+  damage_ = damage_mask(placement, size, to_mask);
+  if (!damage_.empty()) tissue_.setTo(0, damage_);
   to_tissue_ = to_mask * to_box;
 }
 
@@ -63,11 +84,9 @@ MicronPoint SectionMap::atlas_point(PixelPoint p) const {
   return placement_.plane(warp_(to_box_(p)));
 }
 
-bool SectionMap::on_tissue(PixelPoint p) const {
-  const auto [x, y] = to_tissue_(p);
-  return x >= 0 && y >= 0 && x < tissue_.cols && y < tissue_.rows &&
-         tissue_(static_cast<int>(y), static_cast<int>(x)) != 0;
-}
+bool SectionMap::on_tissue(PixelPoint p) const { return is_set(tissue_, to_tissue_(p)); }
+
+bool SectionMap::is_damaged(PixelPoint p) const { return is_set(damage_, to_tissue_(p)); }
 
 Zone SectionMap::zone_at(PixelPoint p) const {
   if (!on_tissue(p)) return kNoZone;
@@ -144,10 +163,10 @@ Overview SectionMap::overview() const {
   return result;
 }
 
-std::vector<double> SectionMap::areas(std::optional<double> specimen_pixel_um) const {
+std::vector<double> SectionMap::areas(std::optional<double> specimen_pixel_um2) const {
   const Overview view = overview();
   const auto pixel_area = [&](double x, double y) {
-    if (specimen_pixel_um) return view.to_image.determinant() * std::pow(*specimen_pixel_um, 2);
+    if (specimen_pixel_um2) return view.to_image.determinant() * *specimen_pixel_um2;
     const auto at = [&](double dx, double dy) {
       return atlas_point(view.to_image({x + dx, y + dy}));
     };

@@ -32,6 +32,8 @@ class SectionMap {
 
   [[nodiscard]] MicronPoint atlas_point(PixelPoint p) const;
   [[nodiscard]] bool on_tissue(PixelPoint p) const;
+  // Such a place is not on_tissue.
+  [[nodiscard]] bool is_damaged(PixelPoint p) const;
   // kNoZone off the tissue, and where the atlas has no label.
   [[nodiscard]] Zone zone_at(PixelPoint p) const;
 
@@ -43,8 +45,8 @@ class SectionMap {
   [[nodiscard]] cv::Rect extent() const { return covered({}); }
   // The size of an image pixel in the atlas, on average.
   [[nodiscard]] double pixel_um() const;
-  // By zone, in square microns: of the atlas, or of the specimen if its pixel size is given.
-  [[nodiscard]] std::vector<double> areas(std::optional<double> specimen_pixel_um) const;
+  // By zone, in square microns: of the atlas, or of the specimen if a pixel's area is given.
+  [[nodiscard]] std::vector<double> areas(std::optional<double> specimen_pixel_um2) const;
 
  private:
   [[nodiscard]] cv::Rect covered(const Affine2& to_image) const;
@@ -56,6 +58,7 @@ class SectionMap {
   Affine2 to_box_;
   cv::Rect2d extent_;  // Of the box, in the image.
   Mask tissue_;
+  Mask damage_;
   Affine2 to_tissue_;
 };
 

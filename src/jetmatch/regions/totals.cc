@@ -1,5 +1,7 @@
 #include "jetmatch/regions/totals.h"
 
+#include <tuple>
+
 namespace jetmatch {
 namespace {
 
@@ -31,13 +33,13 @@ std::int64_t count_in(const std::map<Zone, ZoneTally>& zones, Zone zone, std::si
 }  // namespace
 
 std::vector<ZoneTotal> total(std::span<const SectionTally> sections, const Ontology& ontology) {
-  std::map<std::pair<bool, Zone>, std::vector<ZoneTotal>> totals;
+  std::map<std::tuple<int, bool, Zone>, std::vector<ZoneTotal>> totals;
   for (const SectionTally& section : sections) {
     const std::map<Zone, ZoneTally> zones = with_descendants(section, ontology);
     for (const auto& [zone, tally] : zones) {
-      std::vector<ZoneTotal>& classes = totals[{section.doubtful, zone}];
+      std::vector<ZoneTotal>& classes = totals[{section.series, section.doubtful, zone}];
       for (std::size_t c = 0; c < section.counted.size(); ++c) {
-        if (c == classes.size()) classes.push_back({zone, c, section.doubtful});
+        if (c == classes.size()) classes.push_back({zone, c, section.doubtful, section.series});
         ZoneTotal& sum = classes[c];
         add(sum.intensity, tally.intensity);
         (section.counted[c] ? sum.area_um2 : sum.uncounted_area_um2) += tally.area_um2;

@@ -18,17 +18,20 @@ struct ZoneTally {
 };
 
 struct SectionTally {
+  int series = 0;
   bool doubtful = false;
   // By class: whether points were supplied. If not, the section's count is missing, not zero.
   std::vector<bool> counted;
   std::map<Zone, ZoneTally> zones;
 };
 
-// A zone with its descendants, for one class of point, over the sure or the doubtful sections.
+// A zone with its descendants, for one class of point, over the sure or the doubtful sections of
+// one series.
 struct ZoneTotal {
   Zone zone = kNoZone;
   std::size_t point_class = 0;
   bool doubtful = false;
+  int series = 0;
 
   // Over the sections that were counted.
   std::int64_t count = 0;
@@ -42,8 +45,8 @@ struct ZoneTotal {
   Intensity intensity;
 };
 
-// The zones that any section shows: the sure sections' first, then in the order of the ontology,
-// left before right, and by class.
+// The zones that any section shows: by series, the sure sections' first, then in the order of the
+// ontology, left before right, and by class.
 [[nodiscard]] std::vector<ZoneTotal> total(std::span<const SectionTally> sections,
                                            const Ontology& ontology);
 

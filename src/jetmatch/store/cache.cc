@@ -10,9 +10,9 @@
 #include <cstring>
 #include <fstream>
 
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/version.h"
 #include "jetmatch/store/file_lock.h"
-#include "jetmatch/store/hasher.h"
 
 namespace jetmatch {
 namespace {

@@ -23,6 +23,7 @@ KnownAtlas from_json(const nlohmann::json& json) {
   known.layouts = json.value("layouts", known.layouts);
   known.midline_um = json["midline_um"];
   known.bregma = {json["bregma_um"][0], json["bregma_um"][1], json["bregma_um"][2]};
+  known.pitch_deg = json.value("pitch_deg", 0.0);
   known.labels_url = json["labels"];
   known.structures_url = json["structures"];
   known.template_urls = json.value("templates", known.template_urls);

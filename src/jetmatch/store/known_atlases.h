@@ -33,6 +33,7 @@ struct KnownAtlas {
   std::vector<std::string> layouts;
   double midline_um = 0;
   std::optional<MicronPoint> bregma;
+  double pitch_deg = 0;
 
   std::string labels_url;
   std::string structures_url;

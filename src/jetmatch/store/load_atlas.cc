@@ -92,6 +92,7 @@ Atlas load_atlas(const fs::path& folder, int detail, const Listener& listener) {
     atlas.extent_um = known->extent_um();
     atlas.midline_um = known->midline_um;
     atlas.bregma = known->bregma;
+    atlas.pitch_deg = known->pitch_deg;
     atlas.quicknii = known->quicknii;
     return atlas;
   }

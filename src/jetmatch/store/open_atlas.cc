@@ -6,9 +6,9 @@
 #include <fstream>
 
 #include "jetmatch/io/atlas/brainglobe.h"
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/store/cache.h"
 #include "jetmatch/store/fetch.h"
-#include "jetmatch/store/hasher.h"
 #include "jetmatch/store/load_atlas.h"
 
 namespace jetmatch {
@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise it whenever load_atlas would give another result, or Atlas changes.
-constexpr int kPreparation = 3;
+constexpr int kPreparation = 4;
 
 fs::path find_atlas(const std::string& name, const Listener& listener) {
   const KnownAtlas* known = find_known_atlas(name);
@@ -72,8 +72,8 @@ std::string content_hash(const fs::path& folder, const Listener& listener) {
 void atlas_fields(Archive& archive, Atlas& atlas) {
   archive(atlas.name, atlas.labels.grid, atlas.labels.runs, atlas.labels.row_starts,
           atlas.tissue.grid, atlas.tissue.voxels, atlas.painted, atlas.extent_um, atlas.brain,
-          atlas.midline_um, atlas.bregma, atlas.quicknii.target, atlas.quicknii.size,
-          atlas.quicknii.voxel_um);
+          atlas.midline_um, atlas.bregma, atlas.pitch_deg, atlas.quicknii.target,
+          atlas.quicknii.size, atlas.quicknii.voxel_um);
   archive.length_of(atlas.ontology);
   for (Region& region : atlas.ontology) {
     archive(region.id, region.acronym, region.name, region.parent, region.rgb);

@@ -6,7 +6,7 @@
 #include "jetmatch/io/atlas/brainglobe.h"
 #include "jetmatch/io/atlas/structure_list.h"
 #include "jetmatch/io/atlas/tiff_stack.h"
-#include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/output_set.h"
 #include "jetmatch/store/import_atlas.h"
 
 namespace jetmatch {
@@ -87,7 +87,7 @@ class StackWriter {
 
 void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
                 const Listener& listener) {
-  OutputSet output(folder);
+  OutputSet output(folder, "atlas import");
   for (const auto& source : atlas.sources) output.protect(source);
   const VoxelGrid& grid = atlas.labels.grid;
   BrainGlobeMetadata metadata{.name = atlas.name, .shape = grid.shape};
@@ -110,11 +110,13 @@ void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
   if (!metadata.symmetric) writer.hemispheres(midline);
 
   // An earlier atlas's would be taken for this one's.
-  output.retire(std::string(kMainReference) + ".tiff");
-  output.retire(kHemispheresFile);
+  output.retire_results_of("atlas import");
+  for (const std::string& name : {std::string(kMainReference) + ".tiff", {kHemispheresFile}}) {
+    if (!output.earlier().contains(name)) output.disown(name);
+  }
   output.write(kStructuresFile, to_structures_json(atlas.ontology));
   output.write(kMetadataFile, to_metadata_json(metadata));
-  output.commit();
+  output.commit(listener.warn);
 }
 
 }  // namespace jetmatch

@@ -124,7 +124,7 @@ Command cut_command() {
        {"--seed", "N", "The same seed gives the same images (default: 1)", &options->seed}},
       [options, out](Run& run) -> Outcome {
         const CutResult result = cut_atlas(*options, run);
-        save(result, *out);
+        save(result, *out, run);
         return {fmt::format("Simulated {} sections of {} in {}; their planes are in truth.csv",
                             result.images.size(), result.atlas_name, out->string())};
       }};

@@ -10,9 +10,9 @@
 
 #include "jetmatch/atlas/prepare.h"
 #include "jetmatch/commands/listener.h"
-#include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
+#include "jetmatch/io/output_set.h"
 #include "jetmatch/store/load_atlas.h"
 #include "jetmatch/store/open_atlas.h"
 
@@ -171,21 +171,21 @@ CutResult cut_atlas(const CutOptions& options, Run& run) {
   return result;
 }
 
-void save(const CutResult& result, const std::filesystem::path& folder) {
-  OutputSet output(folder);
-  if (std::filesystem::exists(folder / kTruthTable)) {
-    const UserTable earlier = UserTable::read(folder / kTruthTable, {"file"});
-    for (std::size_t row = 0; row < earlier.size(); ++row) {
-      const std::filesystem::path name = earlier.text(row, 0);
-      if (name.string().starts_with("simulated_s") && !name.has_parent_path()) output.retire(name);
-    }
+void save(const CutResult& result, const std::filesystem::path& folder, Run& run) {
+  OutputSet output(folder, "atlas cut");
+  output.retire_results_of("atlas cut");
+  // Sections that are on no record would be taken for this brain's too.
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::filesystem::path name = entry.path().filename();
+    if (name.string().starts_with("simulated_s") && !output.earlier().contains(name))
+      output.disown(name);
   }
   for (std::size_t i = 0; i < result.images.size(); ++i) {
     output.write(result.truths[i].file, result.images[i]);
   }
   output.write(kTruthTable, to_csv(result.sections));
   output.write("truth.json", to_truth_json(result.atlas_name, result.truths));
-  output.commit();
+  output.commit(run.warner());
 }
 
 }  // namespace jetmatch

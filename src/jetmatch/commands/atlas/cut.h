@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/atlas/truth_file.h"
 #include "jetmatch/io/table.h"
 #include "jetmatch/simulate/sections.h"
@@ -45,6 +45,6 @@ struct CutResult {
 [[nodiscard]] CutResult cut_atlas(const CutOptions& options, Run& run);
 
 // Writes the images, truth.csv and truth.json, and removes the rest of an earlier series.
-void save(const CutResult& result, const std::filesystem::path& folder);
+void save(const CutResult& result, const std::filesystem::path& folder, Run& run);
 
 }  // namespace jetmatch

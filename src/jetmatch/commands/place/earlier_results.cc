@@ -1,10 +1,8 @@
 #include "jetmatch/commands/place/earlier_results.h"
 
-#include <fmt/core.h>
-
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
-#include "jetmatch/store/hasher.h"
 
 namespace jetmatch {
 
@@ -50,26 +48,22 @@ bool EarlierResults::is_free(const std::string& name, std::string_view bytes) co
   return ours_.contains(name) && fs::is_regular_file(path) && read_file(path) == bytes;
 }
 
-std::vector<std::string> EarlierResults::make_way(OutputSet& outputs) const {
+bool EarlierResults::make_way(OutputSet& outputs) const {
   for (const std::string& name : spare_) outputs.retire(name);
-  std::vector<std::string> warnings;
-  for (const fs::path name : {kSeriesFileName, kSectionsFileName}) {
+  bool as_before = outputs.repeats(kPlacementFileName);
+  for (const char* name : {kSeriesFileName, kSectionsFileName}) {
     if (!was_edited(earlier_, folder_, name)) continue;
-    const auto copy_name = [&](int number) {
-      return fmt::format("{}.edited-{}{}", name.stem().string(), number, name.extension().string());
-    };
-    int number = 1;
-    while (fs::exists(folder_ / copy_name(number))) ++number;
-    // Written at once, so that it is safe before the original is replaced.
-    write_file(folder_ / copy_name(number), read_file(folder_ / name));
-    warnings.push_back(fmt::format("{} was edited since jetmatch wrote it. It is kept as {}.",
-                                   (folder_ / name).string(), copy_name(number)));
+    outputs.disown(name);
+    as_before = false;
   }
-  if (fs::exists(folder_ / "regions.csv")) {
-    warnings.push_back(fmt::format("{} is from an earlier placement. Run jetmatch regions again.",
-                                   (folder_ / "regions.csv").string()));
+  if (!outputs.earlier().contains("regions.csv")) return false;
+  if (as_before) {
+    // It shows the counts too.
+    if (fs::exists(folder_ / kReportFileName)) fs::remove(outputs.stage(kReportFileName));
+    return false;
   }
-  return warnings;
+  outputs.retire_results_of("regions");
+  return true;
 }
 
 }  // namespace jetmatch

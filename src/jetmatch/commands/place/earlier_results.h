@@ -6,13 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/output_set.h"
 #include "jetmatch/io/placement_file.h"
 
 namespace jetmatch {
 
 inline constexpr const char* kSeriesFileName = "quicknii.json";
 inline constexpr const char* kSectionsFileName = "sections.csv";
+inline constexpr const char* kReportFileName = "report.html";
 
 // As in PlacementFile::hashes.
 [[nodiscard]] std::string hash_of_export(std::string_view bytes);
@@ -29,9 +30,9 @@ class EarlierResults {
   // Whether a picture may take this name: no file of a person's has it, or depends on it.
   [[nodiscard]] bool is_free(const std::string& name, std::string_view bytes) const;
 
-  // Copies edited results to new names and retires pictures that nothing needs any more.
-  // Returns what to tell the user once the outputs are committed.
-  [[nodiscard]] std::vector<std::string> make_way(OutputSet& outputs) const;
+  // Retires what the staged run makes stale: pictures that nothing needs, and the results of
+  // `regions`. Edited files are set aside. Returns whether there were counts to retire.
+  bool make_way(OutputSet& outputs) const;
 
  private:
   std::filesystem::path folder_;

@@ -30,6 +30,11 @@ SeriesOptions series_options(const PlaceOptions& options) {
   return {Sharing::kAngleAndOrder, options.spacing_um};
 }
 
+// Sections are placed in square pixels.
+cv::Size square_box(const Section& section) {
+  return {section.box.width, std::max(1, cvRound(section.square_size().height))};
+}
+
 // By Section::key. Empty where a picture shows no tissue.
 using Specimens = std::map<std::size_t, std::optional<Specimen>>;
 
@@ -54,7 +59,9 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
   }
   PlacedSeries placed = place_series(placer, std::move(members), series_options(result.options));
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    result.placements[rows[i]] = std::move(placed.placements[i]);
+    const Section& section = result.sections[rows[i]];
+    result.placements[rows[i]] =
+        resized(std::move(placed.placements[i]), square_box(section), section.box.size());
   }
   result.series[series] = placed.fit;
   for (std::string& warning : placed.warnings) {
@@ -79,7 +86,7 @@ PlaceResult place(const PlaceOptions& options, Run& run) {
   PlaceResult result =
       read_for_placing(options, run, [&](const Section& section, const Image& anatomy) {
         auto specimen = (options.partial ? Specimen::of_part : Specimen::of_section)(
-            anatomy, section.box.size());
+            anatomy, square_box(section));
         const std::scoped_lock lock(collecting);
         specimens.emplace(section.key, std::move(specimen));
       });

@@ -1,6 +1,6 @@
 #include "jetmatch/commands/place/picture_spool.h"
 #include "jetmatch/commands/place/result.h"
-#include "jetmatch/commands/sections/read_sections.h"
+#include "jetmatch/ingest/read_sections.h"
 
 namespace jetmatch {
 

@@ -3,11 +3,12 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/commands/place/options.h"
-#include "jetmatch/commands/run.h"
 #include "jetmatch/image/image.h"
 #include "jetmatch/io/section.h"
 #include "jetmatch/io/table.h"
@@ -43,6 +44,9 @@ constexpr int kAnatomySide = 384;
 
 // As in sections.csv.
 [[nodiscard]] Table sections_table(const PlaceResult& result);
+[[nodiscard]] Table sections_table(std::span<const Section> sections,
+                                   std::span<const Placement> placements, CuttingPlane cutting,
+                                   const Atlas& atlas);
 
 // Throws what save() would throw about `folder`, so that it can be done before the work.
 void check_output_folder(const PlaceOptions& options, const std::filesystem::path& folder);

@@ -19,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kReportName = "report.html";
-
 std::map<std::string, Cell> settings_of(const PlaceOptions& options) {
   const auto flag = [](bool on) { return Cell(std::int64_t{on ? 1 : 0}); };
   const auto number = [](std::optional<double> value) { return value ? Cell(*value) : Cell(); };
@@ -164,9 +162,10 @@ std::string title_of(const PlaceResult& result) {
 void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
   const bool existed = fs::exists(folder);
   {
-    OutputSet outputs(folder, options.inputs);
+    OutputSet outputs(folder, "place", options.inputs);
     outputs.protect(options.corrections);
-    for (const char* name : {kSectionsFileName, kSeriesFileName, kPlacementFileName, kReportName}) {
+    for (const char* name :
+         {kSectionsFileName, kSeriesFileName, kPlacementFileName, kReportFileName}) {
       static_cast<void>(outputs.stage(name));
     }
   }
@@ -175,7 +174,7 @@ void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
 }
 
 void save(const PlaceResult& result, const fs::path& folder, Run& run) {
-  OutputSet outputs(folder, files_of(result.sections));
+  OutputSet outputs(folder, "place", files_of(result.sections));
   outputs.protect(result.options.corrections);
   const EarlierResults earlier(folder);
   const OpenedAtlas& atlas = *result.atlas;
@@ -195,16 +194,21 @@ void save(const PlaceResult& result, const fs::path& folder, Run& run) {
     outputs.write(name, text);
     file.hashes[name] = hash_of_export(text);
   }
-  const fs::path report = outputs.stage(kReportName);
+  const fs::path report = outputs.stage(kReportFileName);
   run.for_each("Writing", 2, [&](std::size_t job) {
     if (job == 0)
       return write_place_report({.title = title_of(result), .pictures = report.parent_path()}, file,
                                 atlas.atlas, report);
     outputs.write(kPlacementFileName, to_json(file, folder));
   });
-  const std::vector<std::string> warnings = earlier.make_way(outputs);
-  outputs.commit();
-  for (const std::string& warning : warnings) run.warn(warning);
+  const bool retires_counts = earlier.make_way(outputs);
+  outputs.commit(run.warner());
+  if (retires_counts) {
+    run.warn(
+        fmt::format("the counts in {} were of an earlier placement, and are removed. Run jetmatch "
+                    "regions again.",
+                    folder.string()));
+  }
 }
 
 }  // namespace jetmatch

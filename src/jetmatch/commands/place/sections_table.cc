@@ -9,9 +9,10 @@ namespace {
 Cell whole(std::optional<int> value) { return value ? Cell(std::int64_t{*value}) : Cell(); }
 
 // From depth_um to score.
-std::vector<Cell> measurements(const Placement& placement, const PlaceResult& result) {
+std::vector<Cell> measurements(const Placement& placement, CuttingPlane cutting,
+                               const Atlas& atlas) {
   if (!placement.placed()) return std::vector<Cell>(10);
-  const SectionFacts facts = facts_of(placement.plane, result.options.plane, result.atlas->atlas);
+  const SectionFacts facts = facts_of(placement.plane, cutting, atlas);
   return {rounded(facts.cut.depth_um, 1), rounded(placement.depth_sd_um, 1),
           rounded(facts.bregma_mm, 3),    rounded(facts.tilt.ml_deg, 2),
           rounded(facts.tilt.dv_deg, 2),  rounded(facts.pose.rotation_deg, 2),
@@ -22,17 +23,23 @@ std::vector<Cell> measurements(const Placement& placement, const PlaceResult& re
 }  // namespace
 
 Table sections_table(const PlaceResult& result) {
+  return sections_table(result.sections, result.placements, result.options.plane,
+                        result.atlas->atlas);
+}
+
+Table sections_table(std::span<const Section> sections, std::span<const Placement> placements,
+                     CuttingPlane cutting, const Atlas& atlas) {
   Table table{
       {"file",        "part",        "nr",          "status",       "depth_um",   "depth_sd_um",
        "bregma_mm",   "tilt_ml_deg", "tilt_dv_deg", "rotation_deg", "hemisphere", "mirrored",
        "side_source", "score",       "note",        "series",       "channel",    "pixel_size_um",
        "box_x",       "box_y",       "box_width",   "box_height"}};
-  for (std::size_t i = 0; i < result.sections.size(); ++i) {
-    const Section& section = result.sections[i];
-    const Placement& placement = result.placements[i];
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const Section& section = sections[i];
+    const Placement& placement = placements[i];
     std::vector<Cell> row{section.source.name, whole(section.part), whole(section.nr),
                           name_of(placement.status)};
-    for (Cell& cell : measurements(placement, result)) row.push_back(std::move(cell));
+    for (Cell& cell : measurements(placement, cutting, atlas)) row.push_back(std::move(cell));
     row.insert(row.end(), {placement.note, whole(section.series + 1), section.channel,
                            rounded(section.pixel_size_um, 5)});
     const cv::Rect& box = section.box;

@@ -77,6 +77,8 @@ std::vector<PointClass> assign_classes(std::span<LocatedTable> tables, const Sur
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
       const std::string_view name = table.rows.text(row, *table.class_column);
       LocatedPoint& point = tables[t].points[row];
+      // Another animal's classes, and those of annotations, are none of this count's.
+      if (point.fate <= Fate::kUnknownImage) continue;
       if (point.pixel || !name.empty()) point.point_class = index_of(name);
     }
   }

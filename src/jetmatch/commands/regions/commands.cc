@@ -10,8 +10,8 @@ std::vector<Flag> flags_of(RegionsOptions& options) {
   return {
       {"INPUT", "", "The folder that `place` wrote, or a QuickNII, VisuAlign or DeepSlice series",
        &options.input, true},
-      {"--points", "FILE", "A table of cells: ours (file,x,y), QuPath's or Fiji's; may be repeated",
-       &options.points},
+      {"--points", "FILE",
+       "A table of cells: ours (file,x,y) or another program's; may be repeated", &options.points},
       {"--measure", "CHANNEL", "Mean raw intensity of this channel, by name or number from 1",
        &options.measure},
       {"--pixel-size", "UM", "Of the images; for positions in µm and areas of the specimen",

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
-#include "jetmatch/io/file_names.h"
-#include "jetmatch/io/image_file.h"
+#include "jetmatch/ingest/words.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -14,72 +12,115 @@ namespace {
 
 constexpr std::size_t kMostUnmatched = 10'000;
 
-std::optional<std::size_t> only(const std::set<std::size_t>& found) {
-  return found.size() == 1 ? std::optional(*found.begin()) : std::nullopt;
-}
-
-bool has_word(const std::string& text, const std::string& word) {
-  const auto joined = [&](std::size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
-  };
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) {
-    if (!joined(at - 1) && !joined(at + word.size())) return true;
-  }
-  return false;
+// Fiji adds the selection's name after a colon. One in second place belongs to a drive.
+std::string_view without_selection(std::string_view name, bool is_label) {
+  const std::size_t colon = name.find(':', 2);
+  const bool in_scene = !is_label && name.substr(0, colon).find(" - ") != std::string_view::npos;
+  return in_scene || name.starts_with("file:") ? name : name.substr(0, colon);
 }
 
 }  // namespace
 
-ImageMatcher::ImageMatcher(const Survey& survey, const PointTable& table)
-    : survey_(survey), table_(table) {
+ImageIndex index_of(const Survey& survey) {
+  ImageIndex index;
   for (std::size_t i = 0; i < survey.images.size(); ++i) {
     const SurveyedImage& image = survey.images[i];
-    names_.push_back(image.source.name);
-    names_.insert(names_.end(), image.aliases.begin(), image.aliases.end());
-    owners_.resize(names_.size(), i);
-    if (table.image_column) known_[image.source.name] = {i};
+    index.add(i, image.source, image.scan);
+    const Section& placed = survey.placed.sections[image.sections[0]];
+    if (placed.source.path != image.source.path) index.add(i, placed.source, placed.scan);
+    for (const ChannelFile& file : image.channel_files) {
+      ScanRecord scan = image.scan;
+      const bool has_scene = image.source.name != image.scan.file;
+      scan.file = file.source.name.substr(
+          0, has_scene ? file.source.name.rfind(" - " + scan.scene) : std::string::npos);
+      scan.digest = file.digest;
+      index.add(i, file.source, scan);
+    }
   }
+  return index;
+}
+
+ImageMatcher::ImageMatcher(const Survey& survey, const ImageIndex& index, const PointTable& table)
+    : survey_(survey), index_(index), table_(table) {
   if (table.image_column || table.number_column) return;
-  only_image_ = survey.images.size() == 1 ? 0 : by_table_name();
-  if (only_image_) {
-    known_[""] = {*only_image_};
-    return;
-  }
+  const Meaning meaning = index.find_in_name_of(table.path);
+  if (meaning.images.size() == 1) only_image_ = meaning.images[0];
+  if (!only_image_ && survey.images.size() == 1 && !meaning.contradicted) only_image_ = 0;
+  if (only_image_) return;
   throw std::runtime_error(fmt::format(
-      "{} does not say which image its points are on. Add a column `file` (in Fiji, tick Display "
-      "label under Set Measurements), or name the table after its image.",
-      table.path.string()));
+      "{} does not say which image its points are on: it has no such column, and its name {}. Add "
+      "a "
+      "column `file` (in Fiji, tick Display label under Set Measurements), or name the table after "
+      "its image.",
+      table.path.string(), meaning.doubt));
 }
 
 const ImageMatch* ImageMatcher::image_of(std::size_t row) {
-  const auto column = table_.image_column ? table_.image_column : table_.number_column;
-  std::string_view text = column ? table_.rows.text(row, *column) : "";
-  auto found = known_.find(text);
-  if (found == known_.end()) {
-    // Fiji adds the selection's name after a colon. One in second place belongs to a drive.
-    text = text.substr(0, text.find(':', 2));
-    found = known_.find(text);
+  const auto cell = [&](PointTable::Column column) {
+    return column ? table_.rows.text(row, *column) : "";
+  };
+  std::string_view name = cell(table_.image_column ? table_.image_column : table_.number_column);
+  const bool is_label =
+      table_.image_column && table_.rows.columns()[*table_.image_column] == "Label";
+  if (const auto numbered = table_.numbered_images.find(name);
+      numbered != table_.numbered_images.end()) {
+    name = numbered->second;
   }
+  const std::string_view whole = name;
+  name = without_selection(name, is_label);
+  const std::string_view folder = cell(table_.folder_column);
+  const std::string_view scene = cell(table_.scene_column);
+  key_.assign(folder).append("\n").append(name).append("\n").append(scene);
+  auto found = known_.find(key_);
   if (found == known_.end()) {
-    const std::string name(text);
-    found = known_.emplace(name, by_picture(name)).first;
-    if (!found->second) {
-      if (const auto image = table_.image_column ? by_title(name) : by_number(name))
-        found->second = {*image};
+    // A file's own name may hold a colon, and is then not remembered by the part before it.
+    if (whole != name && index_.find({std::string(name)}).images.empty() &&
+        index_.find({std::string(whole)}).images.size() == 1) {
+      name = whole;
+      key_.assign(whole);
     }
-    if (!found->second) unmatched_.insert(name);
+    const std::string own =
+        only_image_ ? survey_.images[*only_image_].source.name : std::string(name);
+    const std::string path = folder.empty() ? own : fmt::format("{}/{}", folder, own);
+    found =
+        known_.emplace(key_, match({path, std::string(scene), table_.path.parent_path()})).first;
   }
   if (unmatched_.size() > kMostUnmatched) {
     throw std::runtime_error(fmt::format(
         "{} names over {} images that are not in the series, such as \"{}\". Put the images' names "
         "in a column `file`.",
-        table_.path.string(), kMostUnmatched, text));
+        table_.path.string(), kMostUnmatched, name));
   }
   return found->second ? &*found->second : nullptr;
 }
 
+std::optional<ImageMatch> ImageMatcher::match(const Mention& mention) {
+  if (auto picture = by_picture(mention.name)) return picture;
+  const std::string& name = mention.name;
+  const std::optional<double> number =
+      table_.image_column || only_image_ ? std::nullopt : parse_number(base_name(name));
+  Meaning meaning =
+      number ? by_number(*number, name.substr(0, name.rfind('/') + 1)) : index_.find(mention);
+  if (only_image_ && !table_.folder_column) meaning = {{*only_image_}};
+  if (meaning.images.size() != 1) {
+    unmatched_.emplace(name, meaning.doubt);
+    return std::nullopt;
+  }
+  const std::size_t image = meaning.images[0];
+  if (meaning.unconfirmed.empty()) return ImageMatch{image};
+  const auto& [first, claim] = claims_.try_emplace(image, name, meaning.unconfirmed).first->second;
+  if (claim == meaning.unconfirmed) return ImageMatch{image};
+  throw std::runtime_error(fmt::format(
+      "{} has points on \"{}\" and on \"{}\", and only one can be {}. Name them as the images "
+      "that were placed.",
+      table_.path.string(), first, name, survey_.images[image].source.name));
+}
+
 std::optional<ImageMatch> ImageMatcher::by_picture(const std::string& name) const {
   if (!survey_.ours || name.empty() || table_.unit_um || table_.width_column) return std::nullopt;
+  for (std::size_t i = 0; i < survey_.images.size(); ++i) {
+    if (survey_.images[i].source.name == name) return std::nullopt;
+  }
   for (std::size_t i = 0; i < survey_.images.size(); ++i) {
     for (const std::size_t section : survey_.images[i].sections) {
       if (survey_.placed.exports[section].picture != name) continue;
@@ -91,53 +132,22 @@ std::optional<ImageMatch> ImageMatcher::by_picture(const std::string& name) cons
   return std::nullopt;
 }
 
-std::optional<std::size_t> ImageMatcher::by_name(const std::string& name) const {
-  std::set<std::size_t> found;
-  for (const std::size_t i : names_meant_by(name, names_)) found.insert(owners_[i]);
-  return only(found);
-}
-
-std::optional<std::size_t> ImageMatcher::by_title(const std::string& title) {
-  if (const auto image = by_name(title)) return image;
-  // Fiji's Split Channels makes "C2-name.tif".
-  if (title.size() > 3 && title[0] == 'C' && title[2] == '-') {
-    if (const auto image = by_name(title.substr(3))) return image;
-  }
-  // QuPath calls an image within a file "name.tif - scene".
-  for (std::size_t at = 0; (at = title.find(" - ", at)) != std::string::npos; ++at) {
-    const auto image = by_name(title.substr(0, at));
-    if (!image) continue;
-    const std::string& first = scenes_.try_emplace(*image, title).first->second;
-    if (first == title) return image;
-    throw std::runtime_error(fmt::format(
-        "{} has points on \"{}\" and on \"{}\", and only one can be {}. Name them as the images "
-        "that were placed.",
-        table_.path.string(), first, title, survey_.images[*image].source.name));
-  }
-  return std::nullopt;
-}
-
-std::optional<std::size_t> ImageMatcher::by_number(const std::string& number) const {
-  const std::optional<double> wanted = parse_number(number);
-  if (!wanted) return by_name(number);
-  std::set<std::size_t> found;
+// `animal` is empty, or a folder that the image must agree with.
+Meaning ImageMatcher::by_number(double number, const std::string& animal) const {
+  Meaning meaning{.unconfirmed = animal};
   for (std::size_t i = 0; i < survey_.images.size(); ++i) {
-    for (const std::size_t section : survey_.images[i].sections) {
-      if (survey_.placed.sections[section].nr == wanted) found.insert(i);
-    }
+    const SurveyedImage& image = survey_.images[i];
+    const bool has_number = std::ranges::any_of(image.sections, [&](std::size_t section) {
+      return survey_.placed.sections[section].nr == number;
+    });
+    if (!has_number) continue;
+    if (animal.empty() ||
+        index_.find({animal + base_name(image.source.name)}).images == std::vector{i})
+      meaning.images.push_back(i);
   }
-  return only(found);
-}
-
-// Such as "s012.csv", "Results_s012.csv" or "s012.tif Detections.txt". The longest name wins.
-std::optional<std::size_t> ImageMatcher::by_table_name() const {
-  const std::string table = lower_case(safe_stem(table_.path.stem().string() + ".tif"));
-  std::map<std::size_t, std::set<std::size_t>> by_length;
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    const std::string stem = lower_case(safe_stem(std::filesystem::path(names_[i]).filename()));
-    if (has_word(table, stem)) by_length[stem.size()].insert(owners_[i]);
-  }
-  return by_length.empty() ? std::nullopt : only(by_length.rbegin()->second);
+  meaning.doubt =
+      meaning.images.empty() ? "is the number of no section" : "is the number of several sections";
+  return meaning;
 }
 
 }  // namespace jetmatch

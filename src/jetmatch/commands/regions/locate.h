@@ -6,17 +6,21 @@
 #include <vector>
 
 #include "jetmatch/commands/regions/survey.h"
+#include "jetmatch/ingest/image_index.h"
 #include "jetmatch/io/point_table.h"
 
 namespace jetmatch {
 
 // How far a row got on its way to a region.
 enum class Fate : std::uint8_t {
+  kNotCell,
   kUnknownImage,
   kNoPosition,
+  kMisfit,
   kNotPlaced,
   kOffImage,
   kOffTissue,
+  kDamaged,
   kUnlabelled,
   kCounted,
 };
@@ -43,10 +47,15 @@ struct LocatedTable {
   std::vector<bool> covers;
   // For a table that is named after its image.
   std::optional<std::size_t> only_image;
+  // Images whose points cannot have been measured on them.
+  std::size_t misfits = 0;
+  // For the summary, if positions are not read as they first seemed.
+  std::string note;
 };
 
 // Takes each row to its image, section, atlas point and region, and warns of names that match no
-// image. Throws std::runtime_error if the unit cannot be settled.
-[[nodiscard]] LocatedTable locate(PointTable table, const Survey& survey, Run& run);
+// image. Throws std::runtime_error if the unit cannot be settled, or if every point is lost.
+[[nodiscard]] LocatedTable locate(PointTable table, const Survey& survey, const ImageIndex& index,
+                                  Run& run);
 
 }  // namespace jetmatch

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "jetmatch/ingest/channel_files.h"
 #include "jetmatch/io/box_reader.h"
 #include "jetmatch/io/text.h"
 
@@ -14,41 +15,43 @@ namespace {
 // Enough to span a row of a slide's tiles.
 constexpr int kBandPixels = 1 << 23;
 
-constexpr int kAllChannels = -1;
-
 // A channel that was saved as a file of its own may be tinted, so its brightest colour stands for
 // it.
-Image values_of(const cv::Mat& band, int channel) {
-  cv::Mat values;
-  cv::extractChannel(band, values, std::max(channel, 0));
-  for (int other = 1; channel == kAllChannels && other < band.channels(); ++other) {
-    cv::Mat colour;
-    cv::extractChannel(band, colour, other);
-    cv::max(values, colour, values);
-  }
-  values.convertTo(values, CV_32F);
-  return values;
+cv::Mat brightest_of(const cv::Mat& band) {
+  std::vector<cv::Mat> colours;
+  cv::split(band, colours);
+  for (const cv::Mat& colour : colours) cv::max(colours[0], colour, colours[0]);
+  return colours[0];
 }
 
-const ImageSource& file_of(const SurveyedImage& image, const std::string& channel) {
-  std::vector<std::string> labels;
+const ImageSource& file_of(const SurveyedImage& image, const std::string& channel,
+                           std::span<const std::string> labels) {
+  const std::string label = label_meant(labels, channel).value_or(channel);
+  std::vector<std::string> own;
   for (const ChannelFile& file : image.channel_files) {
-    if (folded(file.label) == folded(channel)) return file.source;
-    labels.push_back(file.label);
-  }
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (channel == std::to_string(i + 1)) return image.channel_files[i].source;
+    if (folded(file.label) == folded(label)) return file.source;
+    own.push_back(file.label);
   }
   throw std::runtime_error(fmt::format("{} has no channel \"{}\"; its files are {}.",
-                                       image.source.name, channel, fmt::join(labels, ", ")));
+                                       image.source.name, label, fmt::join(own, ", ")));
 }
 
 }  // namespace
 
+std::vector<std::vector<std::string>> channel_labels(const Survey& survey) {
+  std::vector<std::vector<std::string>> labels(survey.placed.series.size());
+  for (const Section& section : survey.placed.sections) {
+    for (const ChannelFile& file : section.channel_files)
+      labels[section.series].push_back(file.label);
+  }
+  std::ranges::transform(labels, labels.begin(), sorted_labels);
+  return labels;
+}
+
 Measurement measure(const Survey& survey, const SurveyedImage& image, std::size_t section,
-                    const std::string& channel, Run& run) {
-  const bool split = image.channel_files.size() > 1;
-  const ImageSource& source = split ? file_of(image, channel) : image.source;
+                    const std::string& channel, std::span<const std::string> labels, Run& run) {
+  const bool split = !image.channel_files.empty();
+  const ImageSource& source = split ? file_of(image, channel, labels) : image.source;
   BoxReader reader(source);
   const ImageInfo& info = reader.info();
   if (info.size != image.size) {
@@ -57,7 +60,7 @@ Measurement measure(const Survey& survey, const SurveyedImage& image, std::size_
         "--images.",
         source.name, info.size.width, info.size.height, image.size.width, image.size.height));
   }
-  const int index = split ? kAllChannels : find_channel(info, channel, source.name);
+  const int index = split ? 0 : find_channel(info, channel, source.name);
 
   const SectionMap map = survey.map(image, section);
   const cv::Rect box = map.extent() & cv::Rect({}, info.size);
@@ -65,10 +68,12 @@ Measurement measure(const Survey& survey, const SurveyedImage& image, std::size_
   const int band_rows = std::max(1, kBandPixels / std::max(1, box.width));
   for (int top = box.y; top < box.br().y; top += band_rows) {
     run.throw_if_cancelled();
-    const cv::Mat band = reader.read(cv::Rect(box.x, top, box.width, band_rows) & box);
-    meter.add(map, values_of(band, index), Affine2::translation({1.0 * box.x, 1.0 * top}));
+    const cv::Rect area = cv::Rect(box.x, top, box.width, band_rows) & box;
+    Image values;
+    (split ? brightest_of(reader.read(area)) : reader.read(area, index)).convertTo(values, CV_32F);
+    meter.add(map, values, Affine2::translation({1.0 * box.x, 1.0 * top}));
   }
-  return {meter.finish(info.full_scale), info.full_scale};
+  return {meter.finish(info.full_scale), info.full_scale, split ? "" : info.channels[index]};
 }
 
 }  // namespace jetmatch

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "jetmatch/commands/regions/image_matcher.h"
 #include "jetmatch/commands/regions/measure.h"
 #include "jetmatch/io/text.h"
 
@@ -28,19 +29,15 @@ std::size_t report_failures(const std::vector<std::string>& failures, bool any_d
 void locate_points(RegionsResult& result, Run& run) {
   std::vector<std::string> failures;
   std::set<std::filesystem::path> seen;
+  const ImageIndex index = index_of(result.survey);
   for (const std::filesystem::path& path : result.options.points) {
     std::error_code ignored;
     if (!seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) continue;
-    try {
-      result.tables.push_back(locate(read_point_table(path), result.survey, run));
-      const std::vector<LocatedPoint>& points = result.tables.back().points;
-      const auto is_lost = [](const LocatedPoint& p) { return p.fate == Fate::kUnknownImage; };
-      if (!points.empty() && std::ranges::all_of(points, is_lost)) ++result.failed_inputs;
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      failures.emplace_back(error.what());
-    }
+    const auto failure = failure_of([&] {
+      result.tables.push_back(locate(read_point_table(path), result.survey, index, run));
+      result.failed_inputs += result.tables.back().misfits;
+    });
+    if (failure) failures.push_back(*failure);
   }
   result.failed_inputs += report_failures(failures, !result.tables.empty(), run);
 }
@@ -48,6 +45,8 @@ void locate_points(RegionsResult& result, Run& run) {
 struct Losses {
   std::size_t points = 0;
   std::size_t lost = 0;
+  // Of those, the ones that nobody chose to leave out.
+  std::size_t stray = 0;
   std::string reasons;
 };
 
@@ -58,11 +57,13 @@ Losses losses_of(const RegionsResult& result) {
     for (const LocatedPoint& point : table.points) ++fates[point.fate];
   }
   fates.erase(Fate::kNoPosition);
+  fates.erase(Fate::kNotCell);
   for (const auto& [fate, count] : fates) {
     losses.points += count;
     if (fate == Fate::kCounted) continue;
     losses.reasons += fmt::format("{}{}: {}", losses.lost > 0 ? "; " : "", reason_for(fate), count);
     losses.lost += count;
+    if (fate != Fate::kDamaged) losses.stray += count;
   }
   return losses;
 }
@@ -82,29 +83,32 @@ std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
   std::vector<SectionTally> tallies(survey.placed.sections.size());
   std::vector<std::string> failures(work.size());
   std::vector<double> full_scales(work.size());
+  std::vector<std::string> channels(work.size());
+  const std::vector<std::vector<std::string>> labels = channel_labels(survey);
   run.for_each("Measuring regions", work.size(), [&](std::size_t i) {
-    const auto [image, section] = work[i];
+    const SurveyedImage* image = work[i].first;
+    const std::size_t section = work[i].second;
     SectionTally& tally = tallies[section];
     tally.doubtful = survey.placed.placements[section].status == Status::kCheck;
-    const std::vector<double> areas =
-        survey.map(*image, section)
-            .areas(result.specimen_areas ? image->pixel_size_um : std::nullopt);
+    tally.series = survey.placed.sections[section].series;
+    std::optional<double> pixel_um2;
+    if (result.specimen_areas)
+      pixel_um2 = std::pow(*image->pixel_size_um, 2) * image->scan.pixel_aspect;
+    const std::vector<double> areas = survey.map(*image, section).areas(pixel_um2);
     for (Zone zone = 0; zone < std::ssize(areas); ++zone) {
       if (areas[zone] > 0) tally.zones[zone].area_um2 = areas[zone];
     }
     if (result.options.measure.empty()) return;
-    try {
-      const auto [zones, full_scale] =
-          measure(survey, *image, section, result.options.measure, run);
+    const auto failure = failure_of([&] {
+      const auto [zones, full_scale, channel] =
+          measure(survey, *image, section, result.options.measure, labels[tally.series], run);
       for (Zone zone = 0; zone < std::ssize(zones); ++zone) {
         if (zones[zone].pixels > 0) tally.zones[zone].intensity = zones[zone];
       }
       full_scales[i] = full_scale;
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      failures[i] = error.what();
-    }
+      channels[i] = channel;
+    });
+    failures[i] = failure.value_or("");
   });
   std::erase(failures, "");
   result.failed_inputs += report_failures(failures, failures.size() < work.size(), run);
@@ -115,6 +119,16 @@ std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
         "the images differ in bit depth (full scale {}), so their values cannot be averaged. Save "
         "them alike, or leave out --measure.",
         fmt::join(depths, " and ")));
+  }
+  for (std::size_t i = 0, first = 0; i < work.size() && parse_number(result.options.measure); ++i) {
+    if (channels[first].empty() ||
+        tallies[work[i].second].series != tallies[work[first].second].series)
+      first = i;
+    if (channels[i].empty() || folded(channels[i]) == folded(channels[first])) continue;
+    throw std::runtime_error(
+        fmt::format("channel {} is {} in {}, but {} in {}. Give --measure the channel's name.",
+                    result.options.measure, channels[first], work[first].first->source.name,
+                    channels[i], work[i].first->source.name));
   }
   return tallies;
 }
@@ -146,9 +160,9 @@ RegionsResult regions(const RegionsOptions& options, Run& run) {
   }
   result.totals = total(tallies, survey.atlas->atlas.ontology);
 
-  const auto [points, lost, reasons] = losses_of(result);
+  const auto [points, lost, stray, reasons] = losses_of(result);
   if (const double share =
-          static_cast<double>(lost) / static_cast<double>(std::max<std::size_t>(points, 1));
+          static_cast<double>(stray) / static_cast<double>(std::max<std::size_t>(points, 1));
       share > kUsualLoss) {
     run.warn(fmt::format(
         "{:.0f}% of the points are in no region ({}). Look at them in report.html, and check that "
@@ -168,6 +182,10 @@ std::string summary_of(const RegionsResult& result) {
                               counted(placed, "section"), survey.atlas->atlas.name,
                               survey.atlas->atlas.labels.grid.voxel_um.ml,
                               result.specimen_areas ? "specimen" : "atlas"));
+  if (survey.placed.series.size() > 1) {
+    lines.push_back(fmt::format("Totalled apart, in the column series: {} series.",
+                                survey.placed.series.size()));
+  }
   if (const auto doubtful = std::ranges::count(placements, Status::kCheck, &Placement::status)) {
     lines.push_back(
         fmt::format("Totalled apart, with the status check: {}.", counted(doubtful, "section")));
@@ -177,9 +195,17 @@ std::string summary_of(const RegionsResult& result) {
                                 counted(placements.size() - placed, "section")));
   }
   if (!result.tables.empty()) {
-    const auto [points, lost, reasons] = losses_of(result);
+    const auto [points, lost, stray, reasons] = losses_of(result);
     lines.push_back(fmt::format("Counted {} of {}{}.", points - lost, counted(points, "point"),
                                 lost > 0 ? " (" + reasons + ")" : ""));
+    std::size_t others = 0;
+    for (const LocatedTable& table : result.tables) {
+      others += std::ranges::count(table.points, Fate::kNotCell, &LocatedPoint::fate);
+      if (!table.note.empty()) lines.push_back(table.note);
+    }
+    if (others > 0)
+      lines.push_back(fmt::format("Left out, as annotations or other things than cells: {}.",
+                                  counted(others, "row")));
     std::size_t missing = 0;
     for (std::size_t i = 0; i < placements.size(); ++i) {
       const auto lacks = [&](const PointClass& c) { return !c.counted[i]; };

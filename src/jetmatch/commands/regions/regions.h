@@ -38,7 +38,8 @@ struct RegionsResult {
 
 [[nodiscard]] std::string summary_of(const RegionsResult& result);
 
-// Writes regions.csv, points.csv, labels/, outlines/ and report.html: all or none.
+// Writes regions.csv, points.csv, labels/, outlines/ and report.html: all or none. A result with
+// a measure and no points keeps the counts that the folder has.
 void save(const RegionsResult& result, const std::filesystem::path& folder, Run& run);
 
 // All but --out.

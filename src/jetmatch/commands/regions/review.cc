@@ -10,16 +10,16 @@ namespace jetmatch {
 namespace {
 
 std::vector<ReportCount> counts_of(const RegionsResult& result) {
-  std::map<std::tuple<RegionIndex, std::uint16_t, bool>, std::array<std::int64_t, 2>> sides;
+  std::map<std::tuple<RegionIndex, std::uint16_t, bool, int>, std::array<std::int64_t, 2>> sides;
   for (const ZoneTotal& total : result.totals) {
     if (total.own_count == 0) continue;
-    sides[{region_of(total.zone), total.point_class, total.doubtful}][is_right(total.zone)] =
-        total.own_count;
+    sides[{region_of(total.zone), total.point_class, total.doubtful, total.series}]
+         [is_right(total.zone)] = total.own_count;
   }
   std::vector<ReportCount> counts;
   for (const auto& [key, count] : sides) {
-    const auto [region, point_class, doubtful] = key;
-    counts.push_back({region, point_class, count[0], count[1], doubtful});
+    const auto [region, point_class, doubtful, series] = key;
+    counts.push_back({region, point_class, count[0], count[1], doubtful, series});
   }
   return counts;
 }
@@ -30,7 +30,7 @@ std::vector<std::vector<ReportPoint>> points_of(const RegionsResult& result) {
   for (const LocatedTable& table : result.tables) {
     for (const LocatedPoint& point : table.points) {
       if (point.fate < Fate::kOffImage) continue;
-      const PixelPoint p = survey.to_placed(survey.images[point.image])(*point.pixel);
+      const PixelPoint p = survey.images[point.image].to_placed(*point.pixel);
       points[point.section].push_back({static_cast<float>(p.x), static_cast<float>(p.y),
                                        static_cast<std::uint16_t>(point.point_class),
                                        point.fate != Fate::kCounted});

@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <fstream>
 
+#include "jetmatch/commands/place/earlier_results.h"
+#include "jetmatch/commands/regions/earlier_counts.h"
 #include "jetmatch/commands/regions/review.h"
 #include "jetmatch/commands/regions/tables.h"
 #include "jetmatch/io/atlas/tiff_stack.h"
-#include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/geojson.h"
+#include "jetmatch/io/output_set.h"
 
 namespace jetmatch {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kPointsFile = "points.csv";
 // Rows of points.csv that one thread formats at a time, and the most such chunks in memory.
 constexpr std::size_t kChunkRows = 8192;
 constexpr std::size_t kChunksAtOnce = 32;
@@ -40,7 +41,12 @@ void save_images(const Survey& survey, OutputSet& output, Run& run) {
   std::vector<Section> files;
   for (const SurveyedImage& image : survey.images) files.push_back({image.source});
   const std::vector<std::string> stems = unique_stems(files);
-  const Ontology& ontology = survey.atlas->atlas.ontology;
+  // Each outline is of one region's own voxels.
+  Ontology ontology = survey.atlas->atlas.ontology;
+  const std::vector<bool> divided = divided_regions(survey.atlas->atlas.labels, ontology);
+  for (std::size_t i = 0; i < ontology.size(); ++i) {
+    if (divided[i]) ontology[i] = remainder_of(ontology[i]);
+  }
   run.for_each("Writing labels", files.size(), [&](std::size_t i) {
     const SurveyedImage& image = survey.images[i];
     const std::vector<SectionMap> maps = maps_of(survey, image);
@@ -78,7 +84,7 @@ void save_points(const RegionsResult& result, const fs::path& path, Run& run) {
   }
   file.close();
   if (!file)
-    throw std::runtime_error(fmt::format("cannot write {}. Is the disk full?", kPointsFile));
+    throw std::runtime_error(fmt::format("cannot write {}. Is the disk full?", kPointsFileName));
 }
 
 bool header_has(const fs::path& table, std::string_view column) {
@@ -111,22 +117,26 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
     inputs.push_back(image.source);
     for (const ChannelFile& file : image.channel_files) inputs.push_back(file.source);
   }
-  refuse_to_replace_table(folder / "regions.csv", "area_kind");
-  if (!result.tables.empty()) refuse_to_replace_table(folder / kPointsFile, kBrainGlobeColumn);
-  OutputSet output(folder, inputs);
+  refuse_to_replace_table(folder / kRegionsFileName, "area_kind");
+  if (!result.tables.empty()) refuse_to_replace_table(folder / kPointsFileName, kBrainGlobeColumn);
+  OutputSet output(folder, "regions", inputs);
   for (const fs::path& table : result.options.points) output.protect(table);
+  output.retire_results_of("regions");
 
-  // What an earlier run left would not agree with the new totals.
-  for (const fs::path& name : recorded_results(folder)) {
-    if (name.parent_path() == "labels" || name.parent_path() == "outlines") output.retire(name);
-  }
-  if (header_has(folder / kPointsFile, kBrainGlobeColumn)) output.retire(kPointsFile);
-
-  if (!result.tables.empty()) save_points(result, output.stage(kPointsFile), run);
-  output.write("regions.csv", to_csv(regions_table(result)));
+  if (!result.tables.empty()) save_points(result, output.stage(kPointsFileName), run);
   save_images(result.survey, output, run);
-  run.with_threads([&] { write_review(result, output.stage("report.html")); });
-  output.commit();
+  const bool adds_measure = result.tables.empty() && !result.options.measure.empty() &&
+                            output.earlier().contains(kPointsFileName) &&
+                            fs::exists(folder / kRegionsFileName);
+  if (adds_measure) {
+    output.write(kRegionsFileName, to_csv(with_earlier_counts(regions_table(result), output)));
+    // The report shows the points, and no intensities.
+    for (const char* name : {kPointsFileName, kReportFileName}) output.spare(name);
+  } else {
+    output.write(kRegionsFileName, to_csv(regions_table(result)));
+    run.with_threads([&] { write_review(result, output.stage(kReportFileName)); });
+  }
+  output.commit(run.warner());
 }
 
 }  // namespace jetmatch

@@ -44,6 +44,7 @@ std::vector<Placement> placements_of(const SeriesFile& series, const Atlas& atla
                      slice.anchoring ? "" : "has no anchoring of its own; interpolated",
                      *frames[i].plane, warp_of(slice)};
     placements[i].side_source = SideSource::kUser;
+    placements[i].damage = slice.damage;
   }
   return placements;
 }
@@ -53,17 +54,6 @@ CuttingPlane cutting_of(const Plane& plane) {
   return std::ranges::max(
       std::array{CuttingPlane::kCoronal, CuttingPlane::kSagittal, CuttingPlane::kHorizontal}, {},
       [&](CuttingPlane c) { return std::abs(dot(normal, view_of(c).deeper)); });
-}
-
-// The same mapping, for a frame of `size` in place of the slice's.
-Placement resized(Placement placement, const SeriesSlice& slice, cv::Size size) {
-  const Affine2 scale = Affine2::scaling(size.width / slice.width, size.height / slice.height);
-  std::vector<Marker> markers;
-  for (const Marker& marker : slice.markers)
-    markers.push_back({scale(marker.plane), scale(marker.image)});
-  placement.plane = placement.plane * scale.inverse();
-  placement.warp = Warp(size.width, size.height, std::move(markers));
-  return placement;
 }
 
 // `shift` is from the pixels of `before` to those of `after`.
@@ -79,6 +69,18 @@ bool moves_tissue(const Placement& before, const Placement& after, const Section
     }
   }
   return false;
+}
+
+// Whether the slice has the anchoring that `place` gave it, markers aside.
+bool keeps_anchoring(const SeriesSlice& slice, const Placement& ours, const Section& section,
+                     const Atlas& atlas) {
+  if (!slice.anchoring) return false;
+  SeriesSlice exported{.width = slice.width, .height = slice.height};
+  anchor(exported, ours.plane, {},
+         section.picture_to_box({cvRound(slice.width), cvRound(slice.height)}),
+         {1.0 * section.box.width, 1.0 * section.box.height}, atlas.quicknii);
+  return std::ranges::equal(*slice.anchoring, *exported.anchoring,
+                            [](double a, double b) { return std::abs(a - b) < kLeastCorrection; });
 }
 
 }  // namespace
@@ -128,7 +130,10 @@ PlacementFile from_series(const SeriesFile& series, const std::filesystem::path&
       throw std::runtime_error(
           fmt::format("the series lists {} twice. Remove one.", slice.filename));
     }
-    Section section{.source = {folder / slice.filename, slice.filename}, .nr = slice.nr, .key = i};
+    Section section{.source = {folder / slice.filename, slice.filename},
+                    .scan = {.file = slice.filename},
+                    .nr = slice.nr,
+                    .key = i};
     if (has_size(slice)) section.file_size = {cvRound(slice.width), cvRound(slice.height)};
     section.box = {{}, section.file_size};
     if (placed.placements[i].placed()) placed.plane = cutting_of(placed.placements[i].plane);
@@ -165,9 +170,14 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
     Section& section = placed.sections[i];
     const cv::Rect frame = section.frame();
     const PixelPoint shift{1.0 * section.box.x - frame.x, 1.0 * section.box.y - frame.y};
-    Placement corrected =
-        resized(theirs[slice->second], series.slices[slice->second], frame.size());
-    if (!moves_tissue(ours, corrected, section, shift, atlas)) continue;
+    const SeriesSlice& saved = series.slices[slice->second];
+    Placement corrected = resized(theirs[slice->second], {saved.width, saved.height}, frame.size());
+    if (series.holds_markers ? !moves_tissue(ours, corrected, section, shift, atlas)
+                             : keeps_anchoring(saved, ours, section, atlas)) {
+      for (const cv::Rect2d& box : corrected.damage)
+        ours.damage.push_back(box - cv::Point2d(shift.x, shift.y));
+      continue;
+    }
     corrected.hemisphere = ours.hemisphere;
     corrected.score = ours.score;
     corrected.tissue = std::move(ours.tissue);

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "jetmatch/commands/run.h"
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/store/open_atlas.h"

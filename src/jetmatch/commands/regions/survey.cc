@@ -6,13 +6,13 @@
 #include <cmath>
 #include <map>
 
-#include "jetmatch/commands/inputs.h"
 #include "jetmatch/commands/listener.h"
 #include "jetmatch/commands/place/earlier_results.h"
+#include "jetmatch/commands/regions/scans.h"
 #include "jetmatch/commands/regions/series.h"
+#include "jetmatch/commands/regions/typed_statuses.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/tissue.h"
-#include "jetmatch/io/file_names.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 
@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A resized copy keeps its proportions to within this fraction; a cropped one does not.
-constexpr double kAspectSlack = 0.02;
 // Tissue shrinks or swells by much less than this factor.
 constexpr double kLargestScaleGap = 2;
 constexpr int kTissuePictureSide = 384;
@@ -59,89 +57,25 @@ std::vector<SurveyedImage> images_of(const PlacementFile& placed) {
     const Section& section = placed.sections[i];
     const auto [entry, added] = by_name.try_emplace(section.source.name, images.size());
     if (added) {
-      images.push_back(
-          {section.source, section.channel_files, {}, section.file_size, section.pixel_size_um});
-      for (const ChannelFile& file : section.channel_files) {
-        if (file.source.name != section.source.name)
-          images.back().aliases.push_back(file.source.name);
-      }
+      images.push_back({section.source, section.scan, section.channel_files, section.file_size,
+                        section.pixel_size_um});
     }
     images[entry->second].sections.push_back(i);
   }
   return images;
 }
 
-// Finds the user's copy of a placed image: by name, by the name as an export would have made it
-// safe, or by section number.
-class CopyFinder {
- public:
-  explicit CopyFinder(const fs::path& folder)
-      : files_(list_images({{folder}})), names_(names_of(files_)) {
-    numbers_ = number_sections(names_).numbers;
+// These come after QuickNII's and VisuAlign's corrections, which would make a section `ok`.
+void take_statuses(const std::map<std::size_t, Status>& statuses, Survey& survey) {
+  for (const auto& [i, status] : statuses) {
+    Placement& placement = survey.placed.placements[i];
+    if (!placement.placed()) continue;
+    placement.status = status;
+    placement.note = status == Status::kOk ? "" : "as typed into sections.csv";
   }
-
-  [[nodiscard]] const ImageSource* find(const std::string& name, std::optional<int> nr) const {
-    std::vector<std::size_t> found = names_meant_by(name, names_);
-    const auto consider = [&](auto fits) {
-      if (!found.empty()) return;
-      for (std::size_t i = 0; i < names_.size(); ++i) {
-        if (fits(i)) found.push_back(i);
-      }
-    };
-    consider([&, stem = safe_stem(name)](std::size_t i) { return safe_stem(names_[i]) == stem; });
-    consider([&](std::size_t i) { return nr && numbers_[i] == nr; });
-    return found.size() == 1 ? &files_[found[0]] : nullptr;
-  }
-
- private:
-  std::vector<ImageSource> files_;
-  std::vector<std::string> names_;
-  std::vector<std::optional<int>> numbers_;
-};
-
-void use_copy(SurveyedImage& image, const ImageSource& copy) {
-  const ImageInfo info = describe_image(copy);
-  const double scale = 1.0 * image.size.width / info.size.width;
-  if (std::abs(scale * info.size.height / image.size.height - 1) > kAspectSlack) {
-    throw std::runtime_error(fmt::format(
-        "{} is {} x {}, but was placed as {} x {}, so it is cropped or turned and not just resized",
-        copy.name, info.size.width, info.size.height, image.size.width, image.size.height));
-  }
-  if (copy.name != image.source.name) image.aliases.push_back(image.source.name);
-  image.source = copy;
-  image.size = info.size;
-  if (image.pixel_size_um) *image.pixel_size_um *= scale;
-  if (info.pixel_size_um && (!image.pixel_size_um || scale != 1))
-    image.pixel_size_um = info.pixel_size_um;
-}
-
-// An image with no copy keeps no place, since its points could be in either one's pixels.
-void use_copies(Survey& survey, const fs::path& folder, Run& run) {
-  const CopyFinder finder(folder);
-  std::size_t used = 0;
-  for (SurveyedImage& image : survey.images) {
-    if (image.size.empty()) continue;
-    const Section& section = survey.placed.sections[image.sections[0]];
-    try {
-      const ImageSource* copy =
-          finder.find(image.source.name, section.parts == 1 ? section.nr : std::nullopt);
-      if (copy == nullptr) {
-        throw std::runtime_error(fmt::format("{} has no single image that matches {}",
-                                             folder.string(), image.source.name));
-      }
-      use_copy(image, *copy);
-      for (ChannelFile& file : image.channel_files) {
-        if (const ImageSource* moved = finder.find(file.source.name, {})) file.source = *moved;
-      }
-      ++used;
-    } catch (const std::runtime_error& error) {
-      run.warn(error.what());
-      ++survey.failed_inputs;
-      for (const std::size_t i : image.sections)
-        survey.placed.placements[i] = {.note = error.what()};
-    }
-  }
-  if (used == 0) throw std::runtime_error(folder.string() + " holds none of the series' images.");
+  if (statuses.empty()) return;
+  survey.notes.push_back(fmt::format("Took the status of {} from {}.",
+                                     counted(statuses.size(), "section"), kSectionsFileName));
 }
 
 // Another program's series does not say where there is tissue, so the pictures have to.
@@ -152,11 +86,10 @@ void find_missing_tissue(Survey& survey, Run& run) {
     Placement& placement = survey.placed.placements[image.sections[0]];
     if (!placement.placed() || !placement.tissue.empty()) return;
     Tissue tissue;
-    try {
+    const auto failure = failure_of([&] {
       tissue = find_tissue(read_image(image.source, {.longest_side = kTissuePictureSide}));
-    } catch (const std::runtime_error& error) {
-      if (fs::exists(image.source.path)) run.warn(error.what());
-    }
+    });
+    if (failure && fs::exists(image.source.path)) run.warn(*failure);
     if (!tissue.found()) return void(++unseen);
     const cv::Rect box = survey.placed.sections[image.sections[0]].box;
     const Affine2 to_box =
@@ -178,7 +111,8 @@ void settle_pixel_sizes(Survey& survey, std::optional<double> given, Run& run) {
     if (given) image.pixel_size_um = given;
     for (const std::size_t section : image.sections) {
       if (!image.pixel_size_um || !survey.placed.placements[section].placed()) continue;
-      const double fitted = survey.map(image, section).pixel_um();
+      const double fitted =
+          survey.map(image, section).pixel_um() / std::sqrt(image.scan.pixel_aspect);
       if (std::abs(std::log(*image.pixel_size_um / fitted)) < std::log(kLargestScaleGap)) break;
       if (!std::exchange(warned, true)) {
         run.warn(
@@ -194,14 +128,19 @@ void settle_pixel_sizes(Survey& survey, std::optional<double> given, Run& run) {
 
 }  // namespace
 
-Affine2 Survey::to_placed(const SurveyedImage& image) const {
-  const cv::Size2d size = placed.sections[image.sections[0]].file_size;
-  return Affine2::scaling(size.width / image.size.width, size.height / image.size.height);
+void Survey::refuse(const SurveyedImage& image, const std::string& reason) {
+  ++failed_inputs;
+  for (const std::size_t i : image.sections) placed.placements[i] = {.note = reason};
+}
+
+bool Survey::is_placed(const SurveyedImage& image) const {
+  return std::ranges::any_of(image.sections,
+                             [&](std::size_t i) { return placed.placements[i].placed(); });
 }
 
 Affine2 Survey::to_box(const SurveyedImage& image, std::size_t section) const {
   const cv::Rect2d box = placed.sections[section].box;
-  return Affine2::translation({-box.x, -box.y}) * to_placed(image);
+  return Affine2::translation({-box.x, -box.y}) * image.to_placed;
 }
 
 SectionMap Survey::map(const SurveyedImage& image, std::size_t section) const {
@@ -213,6 +152,7 @@ Survey open_survey(const RegionsOptions& options, Run& run) {
   const fs::path& input = options.input;
   const bool is_series = !fs::is_directory(input) && input.filename() != kPlacementFileName;
   Survey survey{.folder = fs::is_directory(input) ? input : fs::absolute(input).parent_path()};
+  settled_results(survey.folder, run.warner());
   const fs::path own = survey.folder / kPlacementFileName;
   if (!is_series && !fs::exists(own)) {
     throw std::runtime_error(fmt::format(
@@ -232,6 +172,11 @@ Survey open_survey(const RegionsOptions& options, Run& run) {
   survey.atlas = open_atlas_of(survey.placed, options, run);
   const Atlas& atlas = survey.atlas->atlas;
   if (!series_path.empty()) check_target(series, series_path, atlas, run);
+  std::map<std::size_t, Status> statuses;
+  if ((exported || series_path.empty()) &&
+      was_edited(survey.placed, survey.folder, kSectionsFileName)) {
+    statuses = typed_statuses(survey.folder / kSectionsFileName, survey.placed, atlas);
+  }
   if (exported) {
     const std::size_t corrected = apply_series(series, atlas, survey.placed);
     survey.notes.push_back(fmt::format("Took {} corrected by hand from {}.",
@@ -241,12 +186,13 @@ Survey open_survey(const RegionsOptions& options, Run& run) {
     survey.placed = from_series(series, survey.folder, *survey.atlas);
     survey.ours = false;
   }
+  take_statuses(statuses, survey);
   if (std::ranges::none_of(survey.placed.placements, &Placement::placed)) {
     throw std::runtime_error(input.string() + " has no section that is placed.");
   }
 
   survey.images = images_of(survey.placed);
-  if (!options.images.empty()) use_copies(survey, options.images, run);
+  options.images.empty() ? check_scans(survey, run) : use_copies(survey, options.images, run);
   if (!survey.ours) {
     for (const SurveyedImage& image : survey.images) {
       survey.placed.exports[image.sections[0]].picture = fs::absolute(image.source.path);

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/commands/regions/options.h"
-#include "jetmatch/commands/run.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/regions/section_map.h"
 #include "jetmatch/store/open_atlas.h"
@@ -17,12 +17,14 @@ namespace jetmatch {
 // One of the user's images. Points, labels and outlines are in its pixels.
 struct SurveyedImage {
   ImageSource source;
+  ScanRecord scan;
   std::vector<ChannelFile> channel_files;
-  // What else a table may call it.
-  std::vector<std::string> aliases;
   // Empty if the image could not be read when it was placed.
   cv::Size size;
+  // A pixel's width.
   std::optional<double> pixel_size_um;
+  // From its pixels to those of the file that was placed, which may be a smaller copy.
+  Affine2 to_placed;
   // Indices into Survey::placed.sections.
   std::vector<std::size_t> sections;
 };
@@ -40,15 +42,17 @@ struct Survey {
   std::vector<std::string> notes;
   std::size_t failed_inputs = 0;
 
-  // From the pixels of `image` to those of the file that was placed, which may be a smaller copy.
-  [[nodiscard]] Affine2 to_placed(const SurveyedImage& image) const;
-  // And on to those of one of its sections' placement.
+  // Leaves an image's sections out, as an input that failed.
+  void refuse(const SurveyedImage& image, const std::string& reason);
+  [[nodiscard]] bool is_placed(const SurveyedImage& image) const;
+  // From the pixels of `image` to those of one of its sections' placement.
   [[nodiscard]] Affine2 to_box(const SurveyedImage& image, std::size_t section) const;
   // The section must be placed.
   [[nodiscard]] SectionMap map(const SurveyedImage& image, std::size_t section) const;
 };
 
-// Reads the placements, with any corrections made in QuickNII or VisuAlign, and finds their images.
+// Reads the placements, with any corrections made by hand, and finds their images. One that is not
+// what was placed is refused.
 [[nodiscard]] Survey open_survey(const RegionsOptions& options, Run& run);
 
 }  // namespace jetmatch

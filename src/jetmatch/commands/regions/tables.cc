@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array kLeading{"file", "x", "y"};
 constexpr std::array kAdded{"ap_um", "dv_um", "ml_um", kBrainGlobeColumn, "region_id", "acronym",
-                            "side",  "class", "part",  "status",          "note"};
+                            "side",  "class", "part",  "status",          "note",      "series"};
 constexpr double kSquareMicronsInMm2 = 1e6;
 
 std::string side_name(bool right) { return right ? "right" : "left"; }
@@ -23,7 +23,7 @@ Cell ratio(double part, double whole, int decimals) {
 bool is_repeated(const PointTable& table, std::size_t column) {
   const std::string key = column_key(table.rows.columns()[column]);
   if (column == table.x_column || column == table.y_column) {
-    return key.size() == 1 && !table.from_fiji && !table.width_column;
+    return key.size() == 1 && table.writer != PointTable::Writer::kFiji && !table.width_column;
   }
   return key == "file" || key == "class";
 }
@@ -35,9 +35,13 @@ Table regions_table(const RegionsResult& result) {
   const bool measured = !result.options.measure.empty();
   Table table{{"region_id", "acronym", "name", "parent_id", "side", "class", "status", "count",
                "own_count", "area_mm2", "area_kind", "density_per_mm2", "sections",
-               "sections_without_points", "area_without_points_mm2"}};
+               "sections_without_points", "area_without_points_mm2", "series", "examined_mm2"}};
   if (measured)
     table.columns.insert(table.columns.end(), {"mean_intensity", "saturated_fraction", "pixels"});
+  // Classes share their tissue, so it stands once, and a sum over them cannot count it twice. If
+  // they were counted on different sections, no area serves them all.
+  const bool share_tissue = std::ranges::all_of(
+      result.classes, [&](const PointClass& c) { return c.counted == result.classes[0].counted; });
   for (const ZoneTotal& total : result.totals) {
     const Region& region = ontology[region_of(total.zone)];
     const bool has_count = !result.tables.empty() && total.sections > 0;
@@ -47,11 +51,13 @@ Table regions_table(const RegionsResult& result) {
         region.parent == kOutside ? Cell() : std::int64_t{ontology[region.parent].id},
         side_name(is_right(total.zone)), result.classes[total.point_class].name,
         name_of(total.doubtful ? Status::kCheck : Status::kOk), has_count ? total.count : Cell(),
-        has_count ? total.own_count : Cell(), rounded(area, 6),
+        has_count ? total.own_count : Cell(),
+        share_tissue && total.point_class == 0 ? rounded(area, 6) : Cell(),
         result.specimen_areas ? "specimen" : "atlas",
         has_count ? ratio(static_cast<double>(total.count), area, 3) : Cell(),
         std::int64_t{total.sections}, std::int64_t{total.uncounted_sections},
-        rounded(total.uncounted_area_um2 / kSquareMicronsInMm2, 6)});
+        rounded(total.uncounted_area_um2 / kSquareMicronsInMm2, 6), std::int64_t{total.series + 1},
+        rounded(area, 6)});
     if (!measured) continue;
     const auto [pixels, sum, saturated] = total.intensity;
     row.insert(row.end(), {ratio(sum, pixels, 6), ratio(saturated, pixels, 6),
@@ -93,7 +99,7 @@ void PointRows::fill(std::size_t table, std::size_t row, std::vector<Cell>& cell
   };
 
   cells.assign(columns_.size() - kAdded.size(), Cell());
-  if (point.fate != Fate::kUnknownImage) {
+  if (point.fate > Fate::kUnknownImage) {
     cells[0] = survey.images[point.image].source.name;
   } else if (input.image_column) {
     cells[0] = text(*input.image_column);
@@ -124,6 +130,9 @@ void PointRows::fill(std::size_t table, std::size_t row, std::vector<Cell>& cell
   cells.push_back(from(Fate::kNotPlaced,
                        [&] { return name_of(survey.placed.placements[point.section].status); }));
   cells.emplace_back(std::string(reason_for(point.fate)));
+  cells.push_back(from(Fate::kNotPlaced, [&] {
+    return std::int64_t{survey.placed.sections[point.section].series + 1};
+  }));
 }
 
 Table points_table(const RegionsResult& result) {

@@ -40,7 +40,7 @@ Command jets_command() {
           [state](Run& run) {
             if (lower_case(state->out.extension().string()) == ".csv") state->options.phases = true;
             const JetsResult result = jets(state->options, run);
-            save(result, state->out);
+            save(result, state->out, run);
             return Outcome{fmt::format("Wrote {} of {} values to {}.",
                                        counted(result.nodes.size(), "jet"),
                                        result.settings.model.channels(), state->out.string())};
@@ -53,7 +53,7 @@ Command fields_command() {
       "fields", "Draw the kernels, an image's activation fields and the extension field",
       all_flags(state->options, {{"--out", "DIR", "Folder for the pictures", &state->out, true}}),
       [state](Run& run) {
-        save(fields(state->options, run), state->out);
+        save(fields(state->options, run), state->out, run);
         return Outcome{fmt::format("Wrote the pictures to {}.", state->out.string())};
       }};
 }
@@ -65,7 +65,7 @@ Command compare_command() {
                                       &state->out, true}}),
           [state](Run& run) {
             const CompareResult result = compare(state->options, run);
-            save(result, state->out);
+            save(result, state->out, run);
             const ShapeModel& model = result.settings.model;
             return Outcome{
                 fmt::format("Compared {} by {} ({} is more alike) into {}.",
@@ -130,15 +130,15 @@ Command identify_command() {
         const IdentifyResult result = identify(state->options, run);
         std::string summary = identify_summary(result);
         if (!state->gallery.empty()) {
-          save_gallery(result, state->gallery);
+          save_gallery(result, state->gallery, run);
           summary +=
               fmt::format("Saved {} in {}.\n", counted(result.gallery.entries.size(), "graph"),
                           state->gallery.string());
         }
         if (has_probes) {
-          if (!state->nodes.empty()) save_nodes(result, state->nodes);
+          if (!state->nodes.empty()) save_nodes(result, state->nodes, run);
           if (!state->lattices.empty()) save_lattices(result, state->lattices, run);
-          save(result, state->out);
+          save(result, state->out, run);
           summary += fmt::format("Wrote the ranks of {} to {}.\n",
                                  counted(result.probes.size(), "probe"), state->out.string());
         }

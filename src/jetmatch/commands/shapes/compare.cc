@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "jetmatch/commands/inputs.h"
 #include "jetmatch/commands/shapes/shape_input.h"
 #include "jetmatch/graph/metric.h"
 #include "jetmatch/graph/shape_match.h"
+#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/report/shape_pictures.h"
@@ -101,13 +101,13 @@ std::string heat_map_png(const CompareResult& result) {
   return encode_png(heat_map(result.scores, result.names, title, !model.is_distance()));
 }
 
-void save(const CompareResult& result, const std::filesystem::path& path) {
-  FileWithSettings file(path, result.inputs);
+void save(const CompareResult& result, const std::filesystem::path& path, Run& run) {
+  ResultFile file(path, "compare", result.inputs);
   std::string csv = to_csv({header_of(result)});
   for (int i = 0; i < result.scores.rows; ++i) append_csv_row(csv, row_of(result, i));
   file.outputs().write(file.name(), csv);
   file.outputs().write(file.beside(".heatmap.png"), heat_map_png(result));
-  file.commit(result.settings);
+  file.commit(result.settings, run);
 }
 
 std::vector<Flag> flags_of(CompareOptions& options) {

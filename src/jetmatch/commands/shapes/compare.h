@@ -33,7 +33,7 @@ struct CompareResult {
 
 [[nodiscard]] CompareResult compare(const CompareOptions& options, Run& run);
 // As CSV, with the heat map and the settings beside it.
-void save(const CompareResult& result, const std::filesystem::path& path);
+void save(const CompareResult& result, const std::filesystem::path& path, Run& run);
 // The bytes of a PNG file.
 [[nodiscard]] std::string heat_map_png(const CompareResult& result);
 

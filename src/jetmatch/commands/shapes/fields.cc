@@ -170,9 +170,9 @@ FieldsResult fields(const FieldsOptions& options, Run& run) {
   return result;
 }
 
-void save(const FieldsResult& result, const std::filesystem::path& folder) {
+void save(const FieldsResult& result, const std::filesystem::path& folder, Run& run) {
   const ShapeModel& model = result.settings.model;
-  OutputSet outputs(folder, result.inputs);
+  OutputSet outputs(folder, "fields", result.inputs);
   outputs.write("kernels.png", encode_png(kernel_sheet(result)));
   outputs.write("activations.png", encode_png(activation_sheet(result, result.activations)));
   outputs.write("cumulative.png", encode_png(cumulative_sheet(result)));
@@ -185,7 +185,7 @@ void save(const FieldsResult& result, const std::filesystem::path& folder) {
   outputs.retire("raw_activations.png");
   outputs.retire("raw_activations.npy");
   outputs.write("settings.json", to_json(result.settings));
-  outputs.commit();
+  outputs.commit(run.warner());
 }
 
 std::vector<Flag> flags_of(FieldsOptions& options) {

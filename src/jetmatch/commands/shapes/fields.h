@@ -32,7 +32,7 @@ struct FieldsResult {
 
 [[nodiscard]] FieldsResult fields(const FieldsOptions& options, Run& run);
 // Pictures, arrays and the settings, in a folder.
-void save(const FieldsResult& result, const std::filesystem::path& folder);
+void save(const FieldsResult& result, const std::filesystem::path& folder, Run& run);
 
 // All but --out.
 [[nodiscard]] std::vector<Flag> flags_of(FieldsOptions& options);

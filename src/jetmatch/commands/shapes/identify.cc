@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
-#include "jetmatch/commands/inputs.h"
 #include "jetmatch/commands/shapes/shape_input.h"
+#include "jetmatch/ingest/inputs.h"
+#include "jetmatch/ingest/numbering.h"
+#include "jetmatch/ingest/scenes.h"
 #include "jetmatch/io/gallery_file.h"
 
 namespace jetmatch {
@@ -164,7 +166,7 @@ IdentifyResult identify(const IdentifyOptions& options, Run& run) {
     throw std::invalid_argument(fmt::format("--top is {}; it must be 0 or more.", options.top));
   }
   const std::vector<ImageSource> probes =
-      options.probes.empty() ? options.probes : list_images(options.probes);
+      options.probes.empty() ? options.probes : list_scenes(options.probes);
   IdentifyResult result{.inputs = probes};
   const ShapeModel model = open_gallery(options, result, run);
   result.positions = positions_of(result.gallery, options.decide);

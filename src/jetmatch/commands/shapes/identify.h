@@ -80,9 +80,9 @@ struct IdentifyResult {
 [[nodiscard]] IdentifyResult identify(const IdentifyOptions& options, Run& run);
 
 // table() as CSV, with the settings beside it.
-void save(const IdentifyResult& result, const std::filesystem::path& path);
-void save_nodes(const IdentifyResult& result, const std::filesystem::path& path);
-void save_gallery(const IdentifyResult& result, const std::filesystem::path& path);
+void save(const IdentifyResult& result, const std::filesystem::path& path, Run& run);
+void save_nodes(const IdentifyResult& result, const std::filesystem::path& path, Run& run);
+void save_gallery(const IdentifyResult& result, const std::filesystem::path& path, Run& run);
 // For each probe, a picture of its best entry's lattice as the match distorted it.
 void save_lattices(const IdentifyResult& result, const std::filesystem::path& folder, Run& run);
 

@@ -40,6 +40,14 @@ Picture lattice_sheet(const IdentifyResult& result, const Identification& one) {
   return contact_sheet({row}, kLatticePictureSide);
 }
 
+void save_alone(const IdentifyResult& result, const std::filesystem::path& path,
+                std::string_view bytes, Run& run) {
+  if (is_stream(path)) return write_file(path, bytes);
+  ResultFile file(path, "identify", result.inputs);
+  file.outputs().write(file.name(), bytes);
+  file.outputs().commit(run.warner());
+}
+
 }  // namespace
 
 Table IdentifyResult::table() const {
@@ -84,31 +92,30 @@ Table IdentifyResult::nodes_table() const {
   return result;
 }
 
-void save(const IdentifyResult& result, const std::filesystem::path& path) {
-  FileWithSettings file(path, result.inputs);
+void save(const IdentifyResult& result, const std::filesystem::path& path, Run& run) {
+  ResultFile file(path, "identify", result.inputs);
   file.outputs().write(file.name(), to_csv(result.table()));
-  file.commit(result.settings);
+  file.commit(result.settings, run);
 }
 
-void save_nodes(const IdentifyResult& result, const std::filesystem::path& path) {
-  refuse_to_replace(path, result.inputs);
-  write_csv(path, result.nodes_table());
+void save_nodes(const IdentifyResult& result, const std::filesystem::path& path, Run& run) {
+  save_alone(result, path, to_csv(result.nodes_table()), run);
 }
 
-void save_gallery(const IdentifyResult& result, const std::filesystem::path& path) {
-  refuse_to_replace(path, result.inputs);
-  write_file(path, to_bytes(result.gallery));
+void save_gallery(const IdentifyResult& result, const std::filesystem::path& path, Run& run) {
+  save_alone(result, path, to_bytes(result.gallery), run);
 }
 
 void save_lattices(const IdentifyResult& result, const std::filesystem::path& folder, Run& run) {
-  OutputSet outputs(folder, result.inputs);
+  OutputSet outputs(folder, "identify --lattices", result.inputs);
+  outputs.retire_results_of("identify --lattices");
   run.for_each("drawing", result.probes.size(), [&](std::size_t i) {
     const Identification& one = result.probes[i];
     // The number keeps apart names that differ only in their suffix or in unsafe letters.
     outputs.write(fmt::format("{}_{}.lattice.png", i + 1, safe_stem(one.probe.name)),
                   encode_png(lattice_sheet(result, one)));
   });
-  outputs.commit();
+  outputs.commit(run.warner());
 }
 
 }  // namespace jetmatch

@@ -48,7 +48,7 @@ struct JetsResult {
 
 [[nodiscard]] JetsResult jets(const JetsOptions& options, Run& run);
 // As .csv or .npy, with the settings beside it.
-void save(const JetsResult& result, const std::filesystem::path& path);
+void save(const JetsResult& result, const std::filesystem::path& path, Run& run);
 
 // All but --out.
 [[nodiscard]] std::vector<Flag> flags_of(JetsOptions& options);

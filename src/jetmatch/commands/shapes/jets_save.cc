@@ -80,7 +80,7 @@ void write_rows(const JetsResult& result, const std::filesystem::path& path) {
   }
 }
 
-void write_arrays(const JetsResult& result, FileWithSettings& file) {
+void write_arrays(const JetsResult& result, ResultFile& file) {
   std::vector<std::size_t> shape = result.shape;
   if (!result.parts.empty()) shape[shape.size() - 2] *= 2;
   write_npy(file.outputs().stage(file.name()), shape,
@@ -101,18 +101,18 @@ Table JetsResult::table() const {
   return result;
 }
 
-void save(const JetsResult& result, const std::filesystem::path& path) {
+void save(const JetsResult& result, const std::filesystem::path& path, Run& run) {
   const std::string suffix = lower_case(path.extension().string());
   if (suffix != ".csv" && suffix != ".npy") {
     throw std::invalid_argument(fmt::format("{} must end in .csv or .npy.", path.string()));
   }
-  FileWithSettings file(path, result.inputs);
+  ResultFile file(path, "jets", result.inputs);
   if (suffix == ".csv") {
     write_rows(result, file.outputs().stage(file.name()));
   } else {
     write_arrays(result, file);
   }
-  file.commit(result.settings);
+  file.commit(result.settings, run);
 }
 
 }  // namespace jetmatch

@@ -6,10 +6,11 @@
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
-#include "jetmatch/commands/inputs.h"
 #include "jetmatch/graph/metric.h"
+#include "jetmatch/ingest/inputs.h"
+#include "jetmatch/ingest/scenes.h"
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/image_file.h"
-#include "jetmatch/store/hasher.h"
 
 namespace jetmatch {
 namespace {
@@ -74,7 +75,7 @@ Description describe_shape(const ShapeImage& image, const ShapeEncoder& encoder)
 }
 
 std::vector<ImageSource> list_in_name_order(const std::vector<ImageSource>& inputs) {
-  std::vector<ImageSource> images = list_images(inputs);
+  std::vector<ImageSource> images = list_scenes(inputs);
   if (std::ranges::all_of(images, [](const ImageSource& image) { return image.pixels.empty(); })) {
     std::ranges::stable_sort(images, natural_less, &ImageSource::name);
   }
@@ -82,7 +83,7 @@ std::vector<ImageSource> list_in_name_order(const std::vector<ImageSource>& inpu
 }
 
 ImageSource only_image(const std::vector<ImageSource>& inputs, std::string_view command) {
-  const std::vector<ImageSource> images = list_images(inputs);
+  const std::vector<ImageSource> images = list_scenes(inputs);
   if (images.size() != 1) {
     throw std::invalid_argument(
         fmt::format("{} takes one image, and was given {}.", command, images.size()));
@@ -95,12 +96,9 @@ std::vector<char> try_each(std::span<const ImageSource> sources, std::string_vie
                            const std::function<void(std::size_t)>& work) {
   std::vector<std::optional<std::string>> errors(sources.size());
   run.for_each(stage, sources.size(), [&](std::size_t i) {
-    try {
-      work(i);
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      errors[i] = error.what();
+    errors[i] = failure_of([&] { work(i); });
+    if (errors[i] && errors[i]->find(sources[i].name) == std::string::npos) {
+      errors[i] = sources[i].name + ": " + *errors[i];
     }
   });
   std::vector<char> succeeded;
@@ -151,18 +149,18 @@ void warn_if_blank(const Graph& graph, const std::string& name, Run& run) {
   run.warn(name + " is blank at every node, so its scores say nothing about shape.");
 }
 
-FileWithSettings::FileWithSettings(const std::filesystem::path& path,
-                                   std::span<const ImageSource> inputs)
+ResultFile::ResultFile(const std::filesystem::path& path, std::string command,
+                       std::span<const ImageSource> inputs)
     : name_(file_name_of(path)),
-      outputs_(path.has_parent_path() ? path.parent_path() : ".", inputs) {}
+      outputs_(path.has_parent_path() ? path.parent_path() : ".", std::move(command), inputs) {}
 
-std::filesystem::path FileWithSettings::beside(std::string_view ending) const {
+std::filesystem::path ResultFile::beside(std::string_view ending) const {
   return name_.stem() += ending;
 }
 
-void FileWithSettings::commit(const ShapeSettings& settings) {
+void ResultFile::commit(const ShapeSettings& settings, Run& run) {
   outputs_.write(name_.string() + ".settings.json", to_json(settings));
-  outputs_.commit();
+  outputs_.commit(run.warner());
 }
 
 void add_model_flags(std::vector<Flag>& flags, ModelOptions& options, bool matching) {

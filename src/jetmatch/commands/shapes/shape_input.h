@@ -9,7 +9,7 @@
 #include "jetmatch/commands/command.h"
 #include "jetmatch/graph/gallery.h"
 #include "jetmatch/graph/shape_encoder.h"
-#include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/output_set.h"
 #include "jetmatch/io/shape_settings.h"
 
 // What jets, fields, compare and identify share.
@@ -51,15 +51,16 @@ std::vector<char> try_each(std::span<const ImageSource> sources, std::string_vie
 void warn_if_blank(const Graph& graph, const std::string& name, Run& run);
 
 // A result file and those beside it, which may replace no input.
-class FileWithSettings {
+class ResultFile {
  public:
-  FileWithSettings(const std::filesystem::path& path, std::span<const ImageSource> inputs);
+  ResultFile(const std::filesystem::path& path, std::string command,
+             std::span<const ImageSource> inputs);
 
   [[nodiscard]] OutputSet& outputs() { return outputs_; }
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
   // `name` with another ending in place of its suffix.
   [[nodiscard]] std::filesystem::path beside(std::string_view ending) const;
-  void commit(const ShapeSettings& settings);
+  void commit(const ShapeSettings& settings, Run& run);
 
  private:
   std::filesystem::path name_;

@@ -11,7 +11,7 @@ namespace {
 // Before the work, and leaving no new folder behind if the work then fails.
 void check_writable(const std::filesystem::path& folder) {
   const bool existed = std::filesystem::exists(folder);
-  static_cast<void>(OutputSet(folder));
+  static_cast<void>(Staging(folder));
   std::error_code ignored;
   if (!existed) std::filesystem::remove(folder, ignored);
 }

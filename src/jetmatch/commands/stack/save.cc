@@ -2,9 +2,9 @@
 
 #include "jetmatch/commands/stack/full_section.h"
 #include "jetmatch/commands/stack/stack.h"
-#include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/file_names.h"
+#include "jetmatch/io/output_set.h"
 
 namespace jetmatch {
 namespace {
@@ -100,12 +100,9 @@ void save(const StackResult& result, const fs::path& folder, Run& run) {
     sources.push_back(section.input.source);
     for (const ChannelFile& file : section.input.channel_files) sources.push_back(file.source);
   }
-  OutputSet out(folder, sources);
+  OutputSet out(folder, "stack", sources);
   if (!result.options.corrections.empty()) out.protect(result.options.corrections);
-  for (const fs::path& earlier : recorded_results(folder)) {
-    if (earlier.parent_path() == "aligned" || earlier.parent_path() == "fields")
-      out.retire(earlier);
-  }
+  out.retire_results_of("stack");
   out.write("transforms.csv", to_csv(transforms_table(result)));
 
   const std::vector<std::string> stems = unique_stems(inputs);
@@ -120,7 +117,7 @@ void save(const StackResult& result, const fs::path& folder, Run& run) {
   });
   write_volume(result, planes, out.stage("volume.ome.tif"), run);
   run.with_threads([&] { write_report(result, out.stage("report.html")); });
-  out.commit();
+  out.commit(run.warner());
 }
 
 }  // namespace jetmatch

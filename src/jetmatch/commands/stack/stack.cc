@@ -8,9 +8,9 @@
 #include <map>
 #include <mutex>
 
-#include "jetmatch/commands/sections/read_sections.h"
 #include "jetmatch/commands/stack/planes.h"
 #include "jetmatch/commands/stack/work.h"
+#include "jetmatch/ingest/read_sections.h"
 
 namespace jetmatch {
 namespace {
@@ -54,7 +54,7 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
   std::exception_ptr spool_failure;
   const auto describe = [&](const Section& section, const SectionPixels& pixels) {
     if (section.correction.exclude.value_or(false)) return;
-    const auto [slice, shade] = serial::describe_slice(pixels.anatomy, section.box.size());
+    const auto [slice, shade] = serial::describe_slice(pixels.anatomy, section.square_size());
     const std::scoped_lock lock(mutex);
     try {
       described[section.key] = {slice, shades.add(shade)};
@@ -65,6 +65,7 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
   SectionOptions how{.channel = options.channel,
                      .number_pattern = options.number_pattern,
                      .slide_order = options.slide_order,
+                     .one_series = true,
                      .pixel_size_um = options.pixel_size_um,
                      .corrections = options.corrections,
                      .longest_side = kPictureSide};
@@ -76,7 +77,6 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
   }
   if (spool_failure) std::rethrow_exception(spool_failure);
   result.notes = std::move(list.notes);
-  if (list.series_count > 1) result.notes.front() = "The folders are stacked together, by number.";
 
   const auto outlined = std::ranges::count_if(described, [](const auto& entry) {
     return entry.second.slice.kind == Slice::Kind::kOutlined;
@@ -113,7 +113,7 @@ std::optional<double> usual_pixel_size(const std::vector<StackedSection>& sectio
 Affine2 to_slice(const Section& input, std::optional<double> usual_um) {
   const double ratio = input.pixel_size_um ? *input.pixel_size_um / *usual_um : 1;
   const double scale = std::abs(ratio - 1) > kSamePixelSize ? ratio : 1;
-  return Affine2::scaling(scale, scale) *
+  return Affine2::scaling(scale, scale * input.scan.pixel_aspect) *
          Affine2::translation({-1.0 * input.box.x, -1.0 * input.box.y});
 }
 

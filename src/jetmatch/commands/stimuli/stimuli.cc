@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "jetmatch/commands/inputs.h"
 #include "jetmatch/commands/shapes/shape_input.h"
+#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/image_file.h"
@@ -161,8 +161,8 @@ StimuliResult stimuli(const StimuliOptions& options, Run& run) {
 }
 
 void save(const StimuliResult& result, const fs::path& folder, Run& run) {
-  // Not recorded as results, which listings pass over: these pictures are there to be inputs.
-  OutputSet outputs(folder);
+  OutputSet outputs(folder, "stimuli");
+  outputs.retire_results_of("stimuli");
   for (const fs::path& input : result.inputs) outputs.protect(input);
   run.for_each("drawing", result.stimuli.size(), [&](std::size_t i) {
     const Stimulus& one = result.stimuli[i];
@@ -171,7 +171,7 @@ void save(const StimuliResult& result, const fs::path& folder, Run& run) {
                   to_svg(one.drawing, result.options.size, result.options.line_width));
   });
   outputs.write("stimuli.csv", to_csv(result.table()));
-  outputs.commit();
+  outputs.commit(run.warner());
 }
 
 std::vector<Flag> flags_of(StimuliOptions& options) {

@@ -76,6 +76,15 @@ const char* loader_for(const std::filesystem::path& path) {
   const std::string start = first_bytes(path);
   start_vips();
   const auto has = [](const char* loader) { return vips_type_find("VipsOperation", loader) != 0; };
+  // The file itself is a JPEG, but only a thumbnail.
+  if (lower_case(path.extension().string()) == ".mrxs") {
+    if (has("openslideload") && vips_foreign_is_a("openslideload", path.c_str()) != 0) {
+      return "openslideload";
+    }
+    throw std::runtime_error(fmt::format(
+        "its pixels are in a folder {}, which is missing or incomplete. Copy that beside it",
+        path.stem().string()));
+  }
   const auto* found = std::ranges::find_if(kLoaders, [&](const char* loader) {
     return has(loader) && vips_foreign_is_a(loader, path.c_str()) != 0;
   });
@@ -87,13 +96,6 @@ const char* loader_for(const std::filesystem::path& path) {
       "it is not an image in a format that can be read. Save it as TIFF, PNG or JPEG");
 }
 
-double number_in_header(VipsImage* image, const std::string& field) {
-  const char* text = nullptr;
-  if (vips_image_get_typeof(image, field.c_str()) == 0) return 0;
-  return vips_image_get_string(image, field.c_str(), &text) == 0 ? g_ascii_strtod(text, nullptr)
-                                                                 : 0;
-}
-
 }  // namespace
 
 bool has_image_suffix(const std::filesystem::path& path) {
@@ -102,9 +104,16 @@ bool has_image_suffix(const std::filesystem::path& path) {
          std::ranges::find(kForeign, suffix, &Foreign::suffix) != kForeign.end();
 }
 
-decode::Layout decode::layout_of_file(const std::filesystem::path& path) {
+std::string without_image_suffix(std::string name) {
+  if (has_image_suffix(name)) name.resize(name.rfind('.'));
+  if (lower_case(name).ends_with(".ome")) name.resize(name.size() - 4);
+  return name;
+}
+
+decode::Layout decode::layout_of_file(const std::filesystem::path& path, Selection selection) {
   const char* loader = loader_for(path);
-  if (loader == "tiffload"sv) return layout_of_tiff(path);
+  if (loader == "tiffload"sv) return layout_of_tiff(path, selection);
+  if (loader == "openslideload"sv) return layout_of_slide(path);
 
   const VipsHandle header = load(loader, path);
   Layout layout = layout_of_header(header.get());
@@ -121,15 +130,6 @@ decode::Layout decode::layout_of_file(const std::filesystem::path& path) {
     for (int step = 2; step <= 8 && std::min(header->Xsize, header->Ysize) / step >= kLeastSide;
          step *= 2) {
       add_level(step, fmt::format("shrink={}", step));
-    }
-  } else if (loader == "openslideload"sv) {
-    layout.info.pixel_size_um =
-        believable_pixel_size(number_in_header(header.get(), "openslide.mpp-x"));
-    for (int level = 1;; ++level) {
-      const double step =
-          number_in_header(header.get(), fmt::format("openslide.level[{}].downsample", level));
-      if (!(step > 1)) break;
-      add_level(step, fmt::format("level={}", level));
     }
   } else if (loader == "jp2kload"sv) {
     for (int page = 1; page < std::min(vips_image_get_n_pages(header.get()), 16); ++page) {

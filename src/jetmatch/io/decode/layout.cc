@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <opencv2/core.hpp>
 #include <stdexcept>
 
 namespace jetmatch::decode {
@@ -17,6 +18,38 @@ class MemoryRaster : public Raster {
  private:
   cv::Mat pixels_;
 };
+
+class ProjectedRaster : public Raster {
+ public:
+  ProjectedRaster(std::vector<std::unique_ptr<Raster>> planes, bool darkest)
+      : planes_(std::move(planes)), darkest_(darkest) {}
+  [[nodiscard]] cv::Size size() const override { return planes_[0]->size(); }
+
+  [[nodiscard]] cv::Mat strip(const cv::Rect& area) override {
+    cv::Mat result = planes_[0]->strip(area).clone();
+    for (std::size_t i = 1; i < planes_.size(); ++i) {
+      const cv::Mat next = planes_[i]->strip(area);
+      darkest_ ? cv::min(result, next, result) : cv::max(result, next, result);
+    }
+    return result;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Raster>> planes_;
+  bool darkest_;
+};
+
+bool is_believable(double um) {
+  // From super-resolution to a thumbnail of a large brain.
+  constexpr double kSmallestUm = 0.02;
+  constexpr double kLargestUm = 200;
+  constexpr double kUmPerInch = 25400;
+  constexpr std::array kPrintDpi{144, 150, 180, 200, 220, 240, 300, 330, 350, 360, 400, 600};
+  const bool for_print = std::ranges::any_of(
+      kPrintDpi, [&](int dpi) { return std::abs(kUmPerInch / um - dpi) < 0.1; });
+  // Programs that know no size write exactly one.
+  return um >= kSmallestUm && um <= kLargestUm && !for_print && um != 1;
+}
 
 double full_scale_of(int depth) {
   switch (depth) {
@@ -58,18 +91,18 @@ void set_bands(Layout& layout, int bands, bool colour) {
   if (layout.info.colour) layout.info.channels = {"red", "green", "blue"};
 }
 
-std::optional<double> believable_pixel_size(double um) {
-  // From super-resolution to a thumbnail of a large brain.
-  constexpr double kSmallestUm = 0.02;
-  constexpr double kLargestUm = 200;
-  constexpr double kUmPerInch = 25400;
-  constexpr std::array kPrintDpi{144, 150, 180, 200, 220, 240, 300, 330, 350, 360, 400, 600};
-  if (!(um >= kSmallestUm && um <= kLargestUm)) return std::nullopt;
-  const bool for_print = std::ranges::any_of(
-      kPrintDpi, [&](int dpi) { return std::abs(kUmPerInch / um - dpi) < 0.1; });
-  // Programs that know no size write exactly one.
-  if (for_print || um == 1) return std::nullopt;
-  return um;
+void set_pixel_size(ImageInfo& info, PixelPoint um) {
+  // Sizes closer than this share are one size, rounded differently.
+  constexpr double kRounding = 1e-4;
+  info.pixel_size_um = is_believable(um.x) ? std::optional(um.x) : std::nullopt;
+  const bool oblong =
+      info.pixel_size_um && is_believable(um.y) && std::abs(um.y / um.x - 1) > kRounding;
+  info.pixel_aspect = oblong ? um.y / um.x : 1;
+}
+
+std::unique_ptr<Raster> projected(std::vector<std::unique_ptr<Raster>> planes, bool darkest) {
+  if (planes.size() == 1) return std::move(planes[0]);
+  return std::make_unique<ProjectedRaster>(std::move(planes), darkest);
 }
 
 }  // namespace jetmatch::decode

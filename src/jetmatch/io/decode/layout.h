@@ -44,14 +44,20 @@ struct Layout {
   std::vector<Level> levels;
 };
 
-[[nodiscard]] Layout layout_of_file(const std::filesystem::path& path);
-[[nodiscard]] Layout layout_of_tiff(const std::filesystem::path& path);
+[[nodiscard]] Layout layout_of_file(const std::filesystem::path& path, Selection selection);
+[[nodiscard]] Layout layout_of_tiff(const std::filesystem::path& path, Selection selection);
+[[nodiscard]] Layout layout_of_slide(const std::filesystem::path& path);
 [[nodiscard]] Layout layout_of_pixels(const cv::Mat& pixels);
 
 // Sets the channels for one plane of `bands` bands, not counting opacity.
 void set_bands(Layout& layout, int bands, bool colour);
 
-// `um` if an instrument could have meant it, and not if it is a printer's or a screen's.
-[[nodiscard]] std::optional<double> believable_pixel_size(double um);
+// Takes a pixel's width and height if an instrument could have meant them, and not if they are a
+// printer's or a screen's.
+void set_pixel_size(ImageInfo& info, PixelPoint um);
+
+// The brightest or darkest of several rasters of one size and type, pixel by pixel.
+[[nodiscard]] std::unique_ptr<Raster> projected(std::vector<std::unique_ptr<Raster>> planes,
+                                                bool darkest);
 
 }  // namespace jetmatch::decode

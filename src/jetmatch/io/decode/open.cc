@@ -18,8 +18,8 @@ void Turn::apply(cv::Mat& image) const {
 }
 
 Layout layout_of(const ImageSource& source) {
-  Layout layout =
-      source.pixels.empty() ? layout_of_file(source.path) : layout_of_pixels(source.pixels);
+  Layout layout = source.pixels.empty() ? layout_of_file(source.path, source.selection)
+                                        : layout_of_pixels(source.pixels);
   const cv::Size size = layout.info.size;
   if (std::max(size.width, size.height) > kMaxImageSide ||
       1.0 * size.width * size.height > kMaxImagePixels) {
@@ -32,7 +32,12 @@ Layout layout_of(const ImageSource& source) {
     throw std::runtime_error(fmt::format(
         "it has more than the limit of {} channels. Export only those you need", kMaxChannels));
   }
-  layout.info.size = Turn(layout.orientation)(size);
+  const Turn turn(layout.orientation);
+  layout.info.size = turn(size);
+  if (ImageInfo& info = layout.info; turn.transpose && info.pixel_size_um) {
+    *info.pixel_size_um *= info.pixel_aspect;
+    info.pixel_aspect = 1 / info.pixel_aspect;
+  }
   return layout;
 }
 

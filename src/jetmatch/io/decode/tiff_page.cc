@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
@@ -114,7 +115,42 @@ class BlockRaster : public Raster {
   cv::Rect held_area_;
 };
 
+// Rows of uncompressed pixels, straight from the file.
+class BareRaster : public Raster {
+ public:
+  BareRaster(const std::filesystem::path& path, const Page& page)
+      : file_(path, std::ios::binary),
+        page_(page),
+        swapped_(TIFFIsByteSwapped(open_tiff(path).get()) != 0) {}
+
+  [[nodiscard]] cv::Size size() const override { return page_.size; }
+
+  [[nodiscard]] cv::Mat strip(const cv::Rect& area) override {
+    cv::Mat result(area.size(), CV_MAKETYPE(depth_of(page_), page_.samples));
+    const auto pixel_bytes = static_cast<std::streamoff>(result.elemSize());
+    for (int y = 0; y < area.height; ++y) {
+      const std::streamoff first = std::streamoff{area.y + y} * page_.size.width + area.x;
+      file_.seekg(static_cast<std::streamoff>(page_.bare_pixels) + first * pixel_bytes);
+      if (!file_.read(result.ptr<char>(y), area.width * pixel_bytes)) throw_damaged();
+    }
+    const auto count = static_cast<tmsize_t>(result.total() * page_.samples);
+    if (swapped_ && page_.bits == 16) TIFFSwabArrayOfShort(result.ptr<std::uint16_t>(), count);
+    if (swapped_ && page_.bits == 32) TIFFSwabArrayOfLong(result.ptr<std::uint32_t>(), count);
+    return result;
+  }
+
+ private:
+  std::ifstream file_;
+  Page page_;
+  bool swapped_;
+};
+
 }  // namespace
+
+std::string description_of(TIFF* tiff) {
+  const char* text = tag<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION);
+  return text == nullptr ? "" : text;
+}
 
 Tiff open_tiff(const std::filesystem::path& path) {
   // Unmapped, and with each table of tiles left unread until it is needed.
@@ -135,6 +171,12 @@ Page current_page(TIFF* tiff) {
             .offset = TIFFCurrentDirOffset(tiff)};
   page.planar =
       page.samples > 1 && tag<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  const int unit = tag<std::uint16_t>(tiff, TIFFTAG_RESOLUTIONUNIT);
+  const double unit_um = unit == RESUNIT_CENTIMETER ? 1e4 : (unit == RESUNIT_INCH ? 25400 : 0);
+  page.pixel_um = {unit_um / tag<float>(tiff, TIFFTAG_XRESOLUTION),
+                   unit_um / tag<float>(tiff, TIFFTAG_YRESOLUTION)};
+  page.reduced = (tag<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+  page.upright = tag<std::uint16_t>(tiff, TIFFTAG_ORIENTATION) == ORIENTATION_TOPLEFT;
   page.tiled = TIFFIsTiled(tiff) != 0;
   std::uint16_t count = 0;
   std::uint16_t* extras = nullptr;
@@ -149,6 +191,7 @@ Page current_page(TIFF* tiff) {
 }
 
 std::unique_ptr<Raster> raster_of_page(const std::filesystem::path& path, const Page& page) {
+  if (page.bare_pixels != 0) return std::make_unique<BareRaster>(path, page);
   return std::make_unique<BlockRaster>(path, page);
 }
 

@@ -21,6 +21,8 @@ Value tag(TIFF* tiff, ttag_t name) {
   return value;
 }
 
+[[nodiscard]] std::string description_of(TIFF* tiff);
+
 struct Page {
   cv::Size size;
   int samples = 1;
@@ -30,7 +32,14 @@ struct Page {
   bool alpha = false;
   bool planar = false;
   bool tiled = false;
+  // By its resolution tags.
+  PixelPoint pixel_um;
+  // Whether it is marked as a smaller copy of another page.
+  bool reduced = false;
+  bool upright = true;
   toff_t offset = 0;
+  // Where its bare pixels start, for a page that ImageJ wrote no directory for.
+  toff_t bare_pixels = 0;
   std::vector<toff_t> smaller;
 
   // Whether its samples are in a form that libvips refuses: tiles with a plane for each sample,
@@ -39,6 +48,14 @@ struct Page {
     return (planar && tiled) || (format == SAMPLEFORMAT_IEEEFP && bits != 32) ||
            (bits > 8 && bits % 8 != 0);
   }
+  // Whether our own reader gives its values, which finds one page of many far sooner.
+  [[nodiscard]] bool is_plain() const {
+    const bool has_values = photometric == PHOTOMETRIC_MINISBLACK ||
+                            photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_PALETTE;
+    return has_values && upright &&
+           (format == SAMPLEFORMAT_IEEEFP || bits == 16 ||
+            (bits == 8 && format == SAMPLEFORMAT_UINT));
+  }
   [[nodiscard]] bool holds_same(const Page& other) const {
     return samples == other.samples && bits == other.bits && format == other.format;
   }
@@ -46,7 +63,7 @@ struct Page {
 
 [[nodiscard]] Page current_page(TIFF* tiff);
 
-// For a page that needs_own_reader().
+// For a page that needs_own_reader() or is_plain().
 [[nodiscard]] std::unique_ptr<Raster> raster_of_page(const std::filesystem::path& path,
                                                      const Page& page);
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "jetmatch/io/bundled_vips.h"
+#include "jetmatch/io/vips_plugins.h"
 
 namespace jetmatch {
 
@@ -16,8 +16,9 @@ void start_vips() {
     g_log_set_handler(
         "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {},
         nullptr);
-    const BundledVipsPlugins plugins;
-    if (VIPS_INIT("jetmatch") != 0) throw std::runtime_error("libvips did not start");
+    with_private_vips_plugins([] {
+      if (VIPS_INIT("jetmatch") != 0) throw std::runtime_error("libvips did not start");
+    });
     // The cache would keep files open, and serve a changed file's old pixels.
     vips_cache_set_max(0);
     vips_concurrency_set(1);
@@ -120,7 +121,7 @@ Layout layout_of_header(VipsImage* image) {
   layout.info.size = {image->Xsize, image->Ysize};
   layout.info.full_scale =
       vips_band_format_isint(image->BandFmt) != 0 ? vips_image_get_format_max(image->BandFmt) : 1;
-  layout.info.pixel_size_um = believable_pixel_size(1000 / image->Xres);
+  set_pixel_size(layout.info, {1000 / image->Xres, 1000 / image->Yres});
   layout.orientation = vips_image_get_orientation(image);
   layout.alpha = image->Bands == 2 || image->Bands == 4;
   set_bands(layout, image->Bands - (layout.alpha ? 1 : 0), true);

@@ -130,7 +130,8 @@ function totalsAt(level, cellClass, counts, regions) {
     if (own === 0 || (cellClass >= 0 && itsClass !== cellClass)) continue;
     let region = own;
     while (level > 0 && regions[region].level > level) region = regions[region].parent;
-    if (!totals.has(region)) totals.set(region, { ...regions[region], left: 0, right: 0, doubtful: 0 });
+    const names = regions[region].level === level ? null : regions[region].own;
+    if (!totals.has(region)) totals.set(region, { ...regions[region], ...names, left: 0, right: 0, doubtful: 0 });
     const total = totals.get(region);
     if (doubtful) total.doubtful += left + right;
     else Object.assign(total, { left: total.left + left, right: total.right + right });
@@ -138,17 +139,22 @@ function totalsAt(level, cellClass, counts, regions) {
   return [...totals.values()].sort((a, b) => b.left + b.right - a.left - a.right || b.doubtful - a.doubtful);
 }
 
-function setUpCounts({ counts, classes }, regions) {
+function setUpCounts({ counts, classes, sections }, regions) {
   byId("counts-card").hidden = byId("to-counts").hidden = counts.length === 0;
   const deepest = counts.reduce((most, [region]) => Math.max(most, regions[region].level), 0);
   const option = (value, text) => html("option", { value }, text);
   byId("level").append(option(0, "Finest regions"));
   for (let level = 2; level < deepest; level++) byId("level").append(option(level, `Level ${level}`));
   byId("class").append(option(-1, "All classes"), ...classes.map((name, i) => option(i, name || "No class")));
+  const seriesOf = (count) => count.at(-1);
+  const series = [...new Set(counts.map(seriesOf))].sort((a, b) => a - b);
+  byId("series").append(...series.map((index) => option(index, `Series ${index + 1}`)));
+  byId("series").hidden = sections.every((section) => section.series === 0);
   byId("level").hidden = deepest < 3;
   byId("class").hidden = classes.length < 2;
   const draw = () => {
-    const all = totalsAt(+byId("level").value, +byId("class").value, counts, regions);
+    const shown = counts.filter((count) => seriesOf(count) === +byId("series").value);
+    const all = totalsAt(+byId("level").value, +byId("class").value, shown, regions);
     const totals = all.slice(0, REGIONS_CHARTED);
     const most = Math.max(1, ...totals.flatMap((total) => [total.left, total.right]));
     const cell = (count) => html("td", {}, count.toLocaleString("en"));
@@ -162,6 +168,6 @@ function setUpCounts({ counts, classes }, regions) {
         html("td", {}, html("b", {}, total.acronym), total.name === total.acronym ? "" : ` ${total.name}`),
         cell(total.left), bar(total, "left"), bar(total, "right"), cell(total.right), cell(total.doubtful))));
   };
-  for (const id of ["level", "class"]) byId(id).addEventListener("input", draw);
+  for (const id of ["series", "level", "class"]) byId(id).addEventListener("input", draw);
   draw();
 }

@@ -169,12 +169,17 @@ Json data_of(const PlaceReport& report, const PlacementFile& file, const Atlas& 
             {"classes", report.classes},
             {"counts", Json::array()},
             {"sections", Json::array()}};
-  for (const Region& region : atlas.ontology) {
-    data["regions"].push_back({region.acronym, region.name, region.parent, region.rgb});
+  const std::vector<bool> divided = divided_regions(atlas.labels, atlas.ontology);
+  for (std::size_t i = 0; i < divided.size(); ++i) {
+    const Region& region = atlas.ontology[i];
+    const Region own = remainder_of(region);
+    data["regions"].push_back(
+        {region.acronym, region.name, region.parent, region.rgb,
+         divided[i] ? Json{{"acronym", own.acronym}, {"name", own.name}} : Json()});
   }
   for (const ReportCount& count : report.counts) {
     data["counts"].push_back(
-        {count.region, count.cell_class, count.left, count.right, count.doubtful});
+        {count.region, count.cell_class, count.left, count.right, count.doubtful, count.series});
   }
   for (std::size_t i = 0; i < file.sections.size(); ++i) {
     data["sections"].push_back(summary_of(file.sections[i], file.placements[i], file.plane, atlas));

@@ -28,6 +28,7 @@ struct ReportCount {
   std::int64_t right = 0;
   // Whether they are on sections marked "check", which are totalled apart.
   bool doubtful = false;
+  int series = 0;
 };
 
 struct PlaceReport {

@@ -5,8 +5,9 @@ const STATUSES = ["check", "failed", "ok", "excluded"];
 const data = embedded("data");
 const sections = data.sections.map((section, index) => ({ ...section, index }));
 const regions = [];
-for (const [acronym, name, parent, rgb] of data.regions) {
-  regions.push({ acronym, name, parent, rgb, level: regions.length ? regions[parent].level + 1 : 0 });
+// `own` names the part of a region that lies in none of its subdivisions.
+for (const [acronym, name, parent, rgb, own] of data.regions) {
+  regions.push({ acronym, name, parent, rgb, own, level: regions.length ? regions[parent].level + 1 : 0 });
 }
 const viewer = new Viewer(byId("view"), regions);
 const corrections = new Corrections(sections, showEdits);

@@ -117,7 +117,7 @@ class Viewer {
   point(region) {
     if (region === this.pointed) return;
     this.pointed = region;
-    const { acronym, name } = this.regions[region];
+    const { acronym, name } = this.regions[region].own ?? this.regions[region];
     byId("hover").hidden = region === 0;
     byId("hover").replaceChildren(html("b", {}, acronym), name === acronym ? "" : ` ${name}`);
     this.draw();

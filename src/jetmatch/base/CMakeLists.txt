@@ -1,0 +1,1 @@
+jetmatch_room(base PRIVATE found::opencv TBB::tbb fmt::fmt)

@@ -1,0 +1,69 @@
+#include "jetmatch/base/run.h"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <opencv2/core/utility.hpp>
+
+namespace jetmatch {
+
+std::optional<std::string> failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const cv::Exception& error) {
+    return "it could not be processed: " + error.err;
+  } catch (const std::bad_alloc&) {
+    return "there is not enough memory for it";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+void Run::throw_if_cancelled() const {
+  if (cancelled_) throw Cancelled();
+}
+
+void Run::warn(const std::string& message) {
+  const std::scoped_lock lock(reporting_);
+  if (on_warning) on_warning(message);
+}
+
+void Run::progress(std::string_view stage, std::size_t done, std::size_t total) {
+  throw_if_cancelled();
+  const std::scoped_lock lock(reporting_);
+  if (on_progress) on_progress(stage, done, total);
+}
+
+void Run::with_threads(const std::function<void()>& work) {
+  if (threads < 0) {
+    throw std::invalid_argument(fmt::format("--threads is {}; it must be 0 or more", threads));
+  }
+  // OpenCV would otherwise start a pool of its own inside each of our tasks.
+  static std::once_flag once;
+  std::call_once(once, [] { cv::setNumThreads(0); });
+  const int cores = tbb::info::default_concurrency();
+  const int wanted = threads == 0 ? cores : std::min(threads, cores);
+  if (tbb::this_task_arena::max_concurrency() == wanted) return work();
+  tbb::task_arena(wanted).execute(work);
+}
+
+void Run::for_each(std::string_view stage, std::size_t count,
+                   const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> done = 0;
+  progress(stage, 0, count);
+  with_threads([&] {
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+      throw_if_cancelled();
+      // A thread that waits in an inner loop must not start another item and hold both in memory.
+      tbb::this_task_arena::isolate([&] { work(i); });
+      progress(stage, ++done, count);
+    });
+  });
+}
+
+}  // namespace jetmatch

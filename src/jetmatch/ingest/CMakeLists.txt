@@ -1,0 +1,1 @@
+jetmatch_room(ingest USES io PRIVATE fmt::fmt)

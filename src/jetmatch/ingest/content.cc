@@ -1,0 +1,92 @@
+#include "jetmatch/ingest/content.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "jetmatch/image/background.h"
+#include "jetmatch/image/channel_choice.h"
+#include "jetmatch/image/likeness.h"
+
+namespace jetmatch {
+namespace {
+
+constexpr int kGlanceSide = 256;
+// The anatomy_score from which a picture shows a section, and not only cells or an injection.
+constexpr double kLeastAnatomy = 0.15;
+// The likeness of neighbouring focal planes, which two dyes seldom reach.
+constexpr double kNextPlaneLikeness = 0.85;
+// The likeness that is left between the most blurred focal plane and the sharpest.
+constexpr double kFarPlaneLikeness = 0.6;
+// No section that is mounted on a slide is thicker.
+constexpr double kThickestSectionUm = 500;
+
+struct Glance {
+  explicit Glance(const ImageSource& source)
+      : picture(read_image(source, {.longest_side = kGlanceSide})) {}
+
+  Image picture;
+  Look look = look_of(picture);
+  bool shows_anatomy = anatomy_score(picture) >= kLeastAnatomy;
+};
+
+ChannelVotes votes_among(std::span<const Glance> glances) {
+  ChannelVotes votes;
+  for (const Glance& a : glances) {
+    for (const Glance& b : glances.first(&a - glances.data())) {
+      if (!a.shows_anatomy && !b.shows_anatomy) continue;
+      const bool together = in_register(a.picture, b.picture);
+      votes.together += together;
+      votes.apart += !together && a.shows_anatomy && b.shows_anatomy;
+    }
+  }
+  return votes;
+}
+
+}  // namespace
+
+bool show_the_same(const ImageSource& a, const ImageSource& b) {
+  return is_copy(Glance(a).look, Glance(b).look);
+}
+
+ChannelVotes vote_on_channels(std::span<const ImageSource> sources) {
+  return votes_among(std::vector<Glance>(sources.begin(), sources.end()));
+}
+
+Planes use_of_planes(const ImageSource& source, const ImageInfo& info) {
+  const int last = info.planes - 1;
+  if (info.plane_spacing_um.value_or(0) * last > kThickestSectionUm) return Planes::kOne;
+  const int middle = info.planes / 2;
+  std::map<int, Glance> planes;
+  for (const int plane : {0, middle - 1, middle, std::min(middle + 1, last), last}) {
+    ImageSource one = source;
+    one.selection = {source.selection.scene, Planes::kOne, plane};
+    planes.try_emplace(plane, one);
+  }
+  const auto alike = [&](int a, int b, double least) {
+    return likeness(planes.at(a).look, planes.at(b).look) >= least;
+  };
+  std::vector<Glance> glances;
+  for (const auto& [plane, glance] : planes) glances.push_back(glance);
+  const ChannelVotes votes = votes_among(glances);
+  if (votes.apart > votes.together) return Planes::kOne;
+
+  const bool gradual = (last > 1 || info.plane_spacing_um) &&
+                       alike(middle - 1, middle, kNextPlaneLikeness) &&
+                       alike(middle, std::min(middle + 1, last), kNextPlaneLikeness);
+  if (info.planes_may_be_channels && !gradual) return Planes::kChannels;
+  // Sections that were aligned to each other are in register too, but the anatomy changes.
+  const auto differ = [&](int a, int b) {
+    return planes.at(a).shows_anatomy && planes.at(b).shows_anatomy &&
+           !alike(a, b, kFarPlaneLikeness);
+  };
+  if (differ(0, last) || differ(middle - 1, middle)) return Planes::kOne;
+  const Image& picture = planes.at(middle).picture;
+  const bool one_stain = info.colour || info.channels.size() == 1;
+  return one_stain && planes.at(middle).shows_anatomy &&
+                 find_background(picture).brighter_than_tissue
+             ? Planes::kDarkest
+             : Planes::kBrightest;
+}
+
+}  // namespace jetmatch

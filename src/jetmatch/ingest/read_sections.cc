@@ -1,0 +1,328 @@
+#include "jetmatch/ingest/read_sections.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <opencv2/core.hpp>
+
+#include "jetmatch/image/slide.h"
+#include "jetmatch/ingest/anatomy_channel.h"
+#include "jetmatch/ingest/image_index.h"
+#include "jetmatch/ingest/inputs.h"
+#include "jetmatch/ingest/numbering.h"
+#include "jetmatch/ingest/slide_numbers.h"
+#include "jetmatch/io/hasher.h"
+#include "jetmatch/io/text.h"
+
+namespace jetmatch {
+namespace {
+
+using Use = std::function<void(const Section&, const SectionPixels&)>;
+
+// More sections than any slide holds. It also keeps the keys of different scans apart.
+constexpr std::size_t kMostParts = 256;
+// A slide is read again at no more than this many pixels, which bounds its memory.
+constexpr double kMostSlidePixels = 8e6;
+
+SlideOrder slide_order_of(const std::string& word) {
+  if (word == "rows") return SlideOrder::kRows;
+  if (word == "columns") return SlideOrder::kColumns;
+  if (word == "snake") return SlideOrder::kSnake;
+  throw std::invalid_argument(
+      fmt::format("--slide-order is \"{}\"; it must be rows, columns or snake.", word));
+}
+
+cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size) {
+  const auto at = [&](cv::Point2d p) {
+    return cv::Point(cvRound(p.x * size.width), cvRound(p.y * size.height));
+  };
+  return cv::Rect(at(share.tl()), at(share.br())) & cv::Rect({}, size);
+}
+
+cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of) {
+  return {1.0 * (box.x - of.x) / of.width, 1.0 * (box.y - of.y) / of.height,
+          1.0 * box.width / of.width, 1.0 * box.height / of.height};
+}
+
+// An error's text without the file's name, which a table has in a column of its own.
+std::string reason_of(const std::string& error, const Scan& scan) {
+  for (const Picture& file : scan.files) {
+    for (const std::string& name : {file.source.name, file.scan.file}) {
+      if (error.starts_with(name + ": ")) return error.substr(name.size() + 2);
+    }
+  }
+  return error;
+}
+
+// Only ever shrinks, so that no pixel is made up.
+Image in_square_pixels(const Image& image, double aspect) {
+  if (aspect == 1) return image;
+  return resized(image, {std::max(1, cvRound(image.cols / std::max(aspect, 1.0))),
+                         std::max(1, cvRound(image.rows * std::min(aspect, 1.0)))});
+}
+
+class SeriesReader {
+ public:
+  SeriesReader(std::vector<Scan> scans, const SectionOptions& options,
+               std::span<const Correction> corrections, Run& run, const Use& use)
+      : scans_(std::move(scans)),
+        options_(options),
+        corrections_(corrections),
+        run_(run),
+        use_(use),
+        channel_(scans_, options.channel, options.longest_side, run) {}
+
+  // `first_scan` counts the scans of earlier series.
+  void read(int series, std::size_t first_scan, const std::string& heading, SectionList& list) {
+    std::vector<std::string> names;
+    for (const Scan& scan : scans_) names.push_back(scan.name);
+    static_cast<void>(number_sections(names, options_.number_pattern));  // Fails before the work.
+
+    std::vector<std::vector<Section>> found(scans_.size());
+    run_.for_each("Reading", scans_.size(), [&](std::size_t i) {
+      found[i] = read_scan(i, {.series = series, .key = (first_scan + i) * kMostParts});
+    });
+    warn_of_what_is_left_out();
+    const std::string numbers = number_series(found, names, options_.number_pattern, run_);
+    for (const std::string& note : {numbers, describe_files(found), channel_.explanation()}) {
+      if (!note.empty()) list.notes.push_back(heading + note);
+    }
+    for (std::vector<Section>& sections : found) {
+      for (Section& section : sections) {
+        if (section.correction.nr) section.nr = section.correction.nr;
+        list.sections.push_back(std::move(section));
+      }
+    }
+  }
+
+ private:
+  std::vector<Section> read_scan(std::size_t index, Section whole) {
+    const Scan& scan = scans_[index];
+    const Picture& picture = channel_.likely_file(index);
+    whole.source = picture.source;
+    whole.scan = picture.scan;
+    whole.scan.digest = digest_of_scan(picture.source.path);
+    for (std::size_t i = 0; i < scan.files.size() && scan.in_files; ++i) {
+      const ImageSource& file = scan.files[i].source;
+      whole.channel_files.push_back({file, scan.labels[i], digest_of_scan(file.path)});
+    }
+    whole.correction = correction_of(scan, whole);
+    std::vector<Section> sections;
+    if (const auto failure = failure_of([&] { sections = read_pixels(index, whole); })) {
+      whole.failure = reason_of(*failure, scan);
+      return {whole};
+    }
+    return sections;
+  }
+
+  std::vector<Section> read_pixels(std::size_t index, Section section) {
+    const ScanPixels pixels = channel_.read(index);
+    const ImageInfo& info = pixels.shown.info;
+    section.file_size = info.size;
+    section.box = {{}, info.size};
+    section.channel = pixels.channel_name;
+    section.pixel_size_um = options_.pixel_size_um ? options_.pixel_size_um : info.pixel_size_um;
+    section.scan.look = look_of(pixels.stain());
+    const Image anatomy = pixels.anatomy();
+    const Slide slide = options_.split_slides
+                            ? find_sections(anatomy, slide_order_of(options_.slide_order))
+                            : Slide{};
+    if (!slide.boxes.empty()) return read_parts(scans_[index], section, pixels, slide);
+    hand_on(section, {anatomy, pixels.shown});
+    return {section};
+  }
+
+  std::vector<Section> read_parts(const Scan& scan, const Section& whole,
+                                  const ScanPixels& overview, const Slide& slide) {
+    if (slide.boxes.size() > kMostParts) {
+      throw std::runtime_error(fmt::format(
+          "it seems to hold more than the limit of {} sections. Cut it into smaller images.",
+          kMostParts));
+    }
+    std::vector<Section> parts(slide.boxes.size(), whole);
+    cv::Rect all;
+    int longest = 1;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      Section& part = parts[i];
+      part.part = static_cast<int>(i) + 1;
+      part.parts = static_cast<int>(parts.size());
+      part.key += i;
+      part.box = in_pixels(slide.boxes[i], whole.file_size);
+      part.correction = correction_of(scan, part);
+      all |= part.box;
+      longest = std::max({longest, part.box.width, part.box.height});
+    }
+    const double scale = std::min(1.0 * options_.longest_side / longest,
+                                  std::sqrt(kMostSlidePixels / all.width / all.height));
+    const bool has_every_pixel = overview.shown.images[0].size() == whole.file_size;
+    if (has_every_pixel) all = whole.box;
+    const ScanPixels close =
+        has_every_pixel
+            ? overview
+            : overview.reread(scan, all, cvCeil(scale * std::max(all.width, all.height)));
+    const Image anatomy = close.anatomy();
+    for (Section& part : parts) {
+      Channels own = close.shown;
+      const cv::Rect area = in_pixels(in_shares(part.box, all), anatomy.size());
+      for (Image& image : own.images) image = image(area);
+      SectionPixels pixels{anatomy(area).clone(), part.parts > 1 ? own : overview.shown};
+      isolate(pixels.anatomy, in_shares(part.box, whole.box), slide, part.part - 1);
+      if (part.parts > 1 && part.part == 1) pixels.slide = overview.shown;
+      hand_on(part, pixels);
+    }
+    return parts;
+  }
+
+  void hand_on(Section& section, SectionPixels pixels) const {
+    pixels.anatomy = in_square_pixels(pixels.anatomy, section.scan.pixel_aspect);
+    section.failure = failure_of([&] { use_(section, pixels); }).value_or("");
+  }
+
+  // A person may name any of a section's channel files.
+  [[nodiscard]] Correction correction_of(const Scan& scan, const Section& section) const {
+    Correction all{.file = section.source.name, .part = section.part};
+    for (const Picture& file : scan.files) {
+      const Correction own = correction_for(corrections_, file.source.name, section.part);
+      if (!own.where.empty()) all.where = own.where;
+      for_each_correctable([&](const char*, auto field) {
+        if (own.*field) all.*field = own.*field;
+      });
+    }
+    return all;
+  }
+
+  void warn_of_what_is_left_out() const {
+    std::map<std::string, std::vector<std::string>> files;
+    for (const Scan& scan : scans_) {
+      const Picture& picture = scan.files[0];
+      if (!picture.info.left_out.empty())
+        files[picture.info.left_out].push_back(picture.source.name);
+    }
+    for (const auto& [what, names] : files) {
+      run_.warn(fmt::format("{}: {}. To use the rest, save each as a file of its own.",
+                            some_of(names), what));
+    }
+  }
+
+  [[nodiscard]] static std::string describe_files(const std::vector<std::vector<Section>>& found) {
+    std::size_t slides = 0;
+    std::size_t on_slides = 0;
+    for (const std::vector<Section>& sections : found) {
+      slides += sections.size() > 1 ? 1 : 0;
+      on_slides += sections.size() > 1 ? sections.size() : 0;
+    }
+    return slides > 0 ? fmt::format("Found {} sections on {}.", on_slides, counted(slides, "slide"))
+                      : "";
+  }
+
+  std::vector<Scan> scans_;
+  const SectionOptions& options_;
+  std::span<const Correction> corrections_;
+  Run& run_;
+  const Use& use_;
+  AnatomyChannel channel_;
+};
+
+std::vector<Correction> corrections_for(std::span<const Picture> pictures,
+                                        const std::filesystem::path& path) {
+  if (path.empty()) return {};
+  ImageIndex index;
+  for (std::size_t i = 0; i < pictures.size(); ++i)
+    index.add(i, pictures[i].source, pictures[i].scan);
+  return read_corrections(path, [&](const std::string& typed) {
+    const Meaning meaning = index.find({.name = typed, .folder = path.parent_path()});
+    if (meaning.images.size() == 1) return pictures[meaning.images[0]].source.name;
+    throw std::runtime_error(
+        fmt::format("\"{}\" {}. Write names as the results do, such as \"{}\".", typed,
+                    meaning.doubt, pictures[0].source.name));
+  });
+}
+
+// The scans of each series: of each folder, and within it of each animal.
+std::vector<std::vector<Scan>> series_of(std::span<const Picture> pictures,
+                                         const SectionOptions& options,
+                                         std::vector<std::string>& notes, Run& run) {
+  std::vector<ImageSource> sources;
+  for (const Picture& picture : pictures) sources.push_back(picture.source);
+  std::vector<std::vector<Scan>> series;
+  for (const std::vector<std::size_t>& folder : group_by_folder(sources)) {
+    std::vector<Picture> own;
+    for (const std::size_t i : folder) own.push_back(pictures[i]);
+    Scans grouped = group_channel_files(own, run);
+    for (const std::string& note : grouped.notes) {
+      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    }
+    std::vector<std::string> names;
+    for (const Scan& scan : grouped.scans) names.push_back(scan.name);
+    const bool by_name = !options.one_series && options.number_pattern.empty();
+    const std::vector<int> within =
+        by_name ? series_by_name(names) : std::vector<int>(names.size());
+    const std::size_t first = series.size();
+    series.resize(first + std::ranges::max(within) + 1);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      series[first + within[i]].push_back(std::move(grouped.scans[i]));
+  }
+  return series;
+}
+
+void refuse_missing_parts(std::span<const Correction> corrections,
+                          std::span<const Section> sections) {
+  for (const Correction& correction : corrections) {
+    const auto section = std::ranges::find_if(
+        sections, [&](const Section& s) { return s.source.name == correction.file; });
+    if (section == sections.end() || section->box.empty()) continue;
+    if (correction.part > section->parts) {
+      throw std::runtime_error(fmt::format("{}: {} has no part {}; it holds {}.", correction.where,
+                                           correction.file, *correction.part,
+                                           counted(section->parts, "section")));
+    }
+    if (!correction.part && section->parts > 1 && (correction.nr || correction.depth_um)) {
+      throw std::runtime_error(
+          fmt::format("{}: {} holds {} sections. Say which in the column part.", correction.where,
+                      correction.file, section->parts));
+    }
+  }
+}
+
+}  // namespace
+
+SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionOptions& options,
+                          Run& run, const Use& use) {
+  slide_order_of(options.slide_order);
+  if (options.pixel_size_um &&
+      !(*options.pixel_size_um > 0 && std::isfinite(*options.pixel_size_um))) {
+    throw std::invalid_argument(
+        fmt::format("--pixel-size is {}; it must be above 0.", *options.pixel_size_um));
+  }
+  const auto [pictures, notes] =
+      open_pictures(list_images(inputs), {options.channel, options.one_series}, run);
+  const std::vector<Correction> corrections = corrections_for(pictures, options.corrections);
+  SectionList list{.notes = notes};
+  std::vector<std::vector<Scan>> series = series_of(pictures, options, list.notes, run);
+  const bool several = series.size() > 1;
+  if (several) {
+    list.notes.insert(
+        list.notes.begin(),
+        options.one_series
+            ? "The folders are taken together, by number."
+            : fmt::format("By their folders and names, the files are {} series.", series.size()));
+  }
+  std::size_t first_scan = 0;
+  for (std::vector<Scan>& scans : series) {
+    const std::size_t count = scans.size();
+    const std::string heading = several ? fmt::format("Series {}: ", list.series_count + 1) : "";
+    SeriesReader(std::move(scans), options, corrections, run, use)
+        .read(list.series_count++, first_scan, heading, list);
+    first_scan += count;
+  }
+  refuse_missing_parts(corrections, list.sections);
+  std::ranges::stable_sort(list.sections, [](const Section& a, const Section& b) {
+    const auto rank = [](const Section& s) { return std::tuple(s.series, !s.nr, s.nr); };
+    return rank(a) != rank(b) ? rank(a) < rank(b) : natural_less(a.source.name, b.source.name);
+  });
+  return list;
+}
+
+}  // namespace jetmatch

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jetmatch/base/run.h"
+#include "jetmatch/io/section.h"
+
+namespace jetmatch {
+
+// Sets `nr` throughout one series, from each scan's name, its place in its file and its sections'
+// places on the slide.
+// Returns a sentence on how it did.
+[[nodiscard]] std::string number_series(std::span<std::vector<Section>> scans,
+                                        std::span<const std::string> names,
+                                        const std::string& pattern, Run& run);
+
+}  // namespace jetmatch
