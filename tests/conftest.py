@@ -2,8 +2,10 @@ import os
 import subprocess
 from pathlib import Path
 
+import lab_files
 import pytest
 from known_series import KnownSeries
+from laboratory import PIXEL_UM, Laboratory
 from synthetic_atlas import write_synthetic_atlas
 from truth import Truth
 
@@ -69,6 +71,19 @@ def cut(cli, atlas, tmp_path_factory):
         return Truth(folder)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def mounted(cut):
+    """Six simulated sections that each lie differently on their slides: (pictures, depths)."""
+    flags = "--pixel-size", PIXEL_UM, "--rotation-range", 25, "--stretch", 0.08, "--noise", 0.05
+    truth = cut("--count", 6, "--depth-range", "4000:8000", *flags)
+    return [lab_files.load(truth.folder / file) for file in truth.files], truth.depths.tolist()
+
+
+@pytest.fixture
+def lab(cli, atlas, tmp_path):
+    return Laboratory(cli, atlas, tmp_path)
 
 
 @pytest.fixture

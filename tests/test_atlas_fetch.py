@@ -1,6 +1,8 @@
 """Every download here comes from a server of the test's own, on loopback."""
 
 import json
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,6 +24,8 @@ class Mirror(BaseHTTPRequestHandler):
         fault = self.server.fault if self.path.endswith(NISSL) else None
         if fault == "missing":
             return self.send_error(404)
+        if fault == "busy" and self.server.requests.count(self.path) < 3:
+            return self.send_error(503)
         if fault == "login page":
             body = b"<html>Please log in</html>"
         self.send_response(200)
@@ -33,6 +37,15 @@ class Mirror(BaseHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    def secure(self, socket):
+        return socket
+
+    def get_request(self):
+        socket, address = super().get_request()
+        return self.secure(socket), address
+
+
 @pytest.fixture
 def mirror(tmp_path):
     header = {"space": "left-posterior-superior", "space directions": 200 * np.eye(3)}
@@ -40,7 +53,7 @@ def mirror(tmp_path):
     for name in ("average_template_50.nrrd", NISSL):
         nrrd.write(str(tmp_path / name), (LABELS % 251).astype(np.float32), header)
     (tmp_path / "1.json").write_text(json.dumps(synthetic_labels()[1]))
-    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+    with Server(("127.0.0.1", 0), Mirror) as server:
         server.folder, server.requests, server.fault = tmp_path, [], None
         server.env = {
             "JETMATCH_MIRROR": f"http://127.0.0.1:{server.server_port}",
@@ -76,7 +89,7 @@ def test_first_use_fetches_once_and_shows_the_terms(cli, mirror, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("cut", "bytes"), ("missing", "404"), ("login page", "not a NRRD")]
+    ("fault", "cause"), [("cut", "bytes"), ("missing", "404"), ("login page", "web page")]
 )
 def test_a_failed_download_leaves_nothing_and_can_be_repeated(cli, mirror, tmp_path, fault, cause):
     mirror.fault = fault
@@ -85,6 +98,38 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(cli, mirror, tmp_p
     assert list((tmp_path / "cache" / "atlases").iterdir()) == []
     mirror.fault = None
     cli("atlas", "fetch", "allen-mouse", env=mirror.env)
+    assert mirror.requests.count("/annotation_25.nrrd") == 1
+
+
+def test_a_busy_server_is_asked_again(cli, mirror):
+    mirror.fault = "busy"
+    cli("atlas", "fetch", "allen-mouse", env=mirror.env)
+    assert mirror.requests.count(f"/{NISSL}") == 3
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "CURL_CA_BUNDLE"])
+def test_an_institutes_own_certificate_can_be_named(cli, mirror, tmp_path, variable):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+    ]
+    request += ["subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
+    subprocess.run(request, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    mirror.secure = lambda socket: context.wrap_socket(socket, server_side=True)
+    env = mirror.env | {"SSL_CERT_FILE": "", "CURL_CA_BUNDLE": ""}
+    env["JETMATCH_MIRROR"] = env["JETMATCH_MIRROR"].replace("http:", "https:")
+    assert "certificate" in cli("atlas", "fetch", "allen-mouse", env=env, status=2).stderr
+    cli("atlas", "fetch", "allen-mouse", env=env | {variable: str(certificate)})
 
 
 def test_an_unknown_name_lists_the_known_ones(cli, mirror):

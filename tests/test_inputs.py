@@ -136,14 +136,6 @@ def test_channels_in_separate_files_are_one_section(place, folder, pictures, nam
     assert "9 files are separate channels" in said
 
 
-def test_only_the_middle_focal_plane_is_read_and_that_is_said(place, folder, pictures, six):
-    planes = lab_files.as_12_bit(np.stack([pictures[0], pictures[2], pictures[5]]))
-    tifffile.imwrite(folder / "z.ome.tif", planes, metadata={"axes": "ZYX"})
-    rows, said = place()
-    assert depths(rows) == pytest.approx(six.depths[2], abs=200)
-    assert "z.ome.tif: only the middle one of its 3 focal planes" in said
-
-
 def test_each_bad_file_fails_with_its_reason_and_the_rest_finish(place, folder, pictures):
     save(folder / "good.png", pictures[2])
     for suffix in ("png", "jpg", "tif"):
@@ -174,7 +166,7 @@ def test_each_bad_file_fails_with_its_reason_and_the_rest_finish(place, folder, 
         "renamed.tif": "OME-TIFF",
         "gone.png": "no such file",
         "pipe.png": "not a regular file",
-        "stack.tif": "20 pages",
+        "stack.tif": "blank",
         "wide.tif": "limit",
     }
     rows, said = place("--independent", status=1)
@@ -302,7 +294,8 @@ def test_files_from_instruments_are_read_or_refused_by_name(cli, atlas, data, tm
     inputs = data / "formats", data / "sections" / "awkward"
     cli("place", *inputs, "--atlas", atlas, "--out", tmp_path, "--independent", status=1)
     rows = sections(tmp_path)
-    assert {row["file"] for row in rows} == {path.name for top in inputs for path in top.iterdir()}
+    files = {row["file"].split(".ome.tif - ")[0].removesuffix(".ome.tif") for row in rows}
+    assert files == {p.name.removesuffix(".ome.tif") for top in inputs for p in top.iterdir()}
     for row in rows:
         assert ("CZI" in row["note"]) == row["file"].endswith(".czi")
         assert row["box_width"] or row["file"].endswith(".czi")

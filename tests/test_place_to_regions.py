@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from urllib.parse import urlencode
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -134,6 +136,23 @@ def test_corrections_by_hand_come_back(cli, cells, out, name):
     moved = (after.ap_um - before.ap_um).groupby(after.file).median()
     assert moved.tolist()[:3] == pytest.approx([0, 2 * VOXEL_UM, 0], abs=0.5)
     assert set(after.status[after.file == moved.index[3]]) == {"excluded"}
+
+
+def test_saving_as_quickniis_xml_keeps_the_warp_of_what_was_not_moved(cli, cells, out):
+    before = locate(cli, cells, out, out)
+    slices = json.loads((out / "quicknii.json").read_text())["slices"]
+    slices[0]["anchoring"][1] -= 2
+    series = ElementTree.Element("series")
+    for entry in slices:
+        keys = (vector + axis for vector in "ouv" for axis in "xyz")
+        anchoring = urlencode(dict(zip(keys, entry["anchoring"], strict=True)))
+        facts = {key: str(entry[key]) for key in ("filename", "nr", "width", "height")}
+        ElementTree.SubElement(series, "slice", facts, anchoring=anchoring)
+    ElementTree.ElementTree(series).write(out / "saved.xml")
+    after = locate(cli, cells, out / "saved.xml", out)
+    moved = before.file == before.file[0]
+    assert after[~moved].equals(before[~moved])
+    assert (after.ap_um - before.ap_um)[moved].median() == pytest.approx(2 * VOXEL_UM, abs=20)
 
 
 def test_slides_and_their_exported_pictures(cli, atlas, cut, tmp_path):

@@ -1,5 +1,6 @@
 """Cohorts, on a local Dask cluster of separate processes."""
 
+import json
 import os
 import shutil
 import signal
@@ -44,6 +45,7 @@ def totals(cohort):
     return table[table.region_id == ROOT].groupby("brain")["count"].sum().to_dict()
 
 
+@pytest.mark.filterwarnings("ignore:.*of an earlier placement")
 def test_a_cohort_is_gathered_and_only_what_changed_is_done_again(brains, atlas, client, tmp_path):
     def run(**options):
         out = tmp_path / "out"
@@ -85,6 +87,40 @@ def test_a_failed_brain_is_reported_and_tried_again(brains, atlas, client, tmp_p
     shutil.move(tmp_path / "away", brains[0])
     with pytest.warns(jetmatch.JetmatchWarning, match="b failed"):
         assert run().brains["status"] == ["done", "failed", "skipped"]
+
+
+def test_warnings_name_their_brain_and_lost_points_fail_it(brains, atlas, client, tmp_path):
+    with (brains[0] / "cells.csv").open("a") as table:
+        table.write("stray.png,5,5,neuron\n")
+    pandas.read_csv(brains[1] / "cells.csv").assign(x=1).to_csv(brains[1] / "cells.csv")
+    for expected in ("done", "skipped"):
+        with pytest.warns(jetmatch.JetmatchWarning) as caught:
+            cohort = jetmatch.batch(
+                brains, tmp_path / "out", client=client, atlas=atlas, points="cells.*"
+            )
+        messages = [str(warning.message) for warning in caught]
+        assert all(message.startswith(("a: ", "b failed: ")) for message in messages)
+        assert any("stray.png" in message for message in messages)
+        assert cohort.brains["status"] == [expected, "failed", expected]
+        assert "none of the points" in cohort.failed["b"]
+
+
+def test_a_record_of_version_1_is_counted_again_but_not_placed(brains, atlas, tmp_path):
+    jetmatch.batch(brains[:1], tmp_path / "out", atlas=atlas, points="cells.*")
+    path = tmp_path / "out" / "a" / "batch.json"
+    placed_at = path.with_name("placement.json").stat().st_mtime_ns
+    record = json.loads(path.read_text())
+    old = {key: record[key] for key in ("placed", "counted", "sections")}
+    path.write_text(json.dumps(old | {"version": 1, "columns": [], "rows": []}))
+    assert totals(jetmatch.batch(brains[:1], tmp_path / "out", atlas=atlas, points="cells.*")) == {
+        "a": 3
+    }
+    assert path.with_name("placement.json").stat().st_mtime_ns == placed_at
+
+    path.write_text('{"litter": 4}')
+    with pytest.warns(jetmatch.JetmatchWarning, match="not a record of ours"):
+        jetmatch.batch(brains[:1], tmp_path / "out", atlas=atlas)
+    assert "litter" in path.read_text()
 
 
 class DiesWhileCounting(WorkerPlugin):

@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import instrument_files
 import ngff_zarr
@@ -14,7 +17,7 @@ from synthetic_atlas import VOXEL_UM
 
 import jetmatch
 
-NAME = "made_up_mouse_150um"
+NAME = "made-up_mouse_150um"
 WRITERS = {
     "czi": instrument_files.write_czi,
     "lif": instrument_files.write_lif,
@@ -88,6 +91,31 @@ def test_a_brainglobe_name_is_an_atlas(brainglobe_dir, atlas, tmp_path):
     assert next(by_name.glob("*.png")).read_bytes() == next(by_folder.glob("*.png")).read_bytes()
 
 
+def test_an_atlas_of_brainglobes_version_2_is_saved(atlas, tmp_path, monkeypatch):
+    """A stand-in with that version's attributes, since only one version can be installed."""
+    volumes = {path.stem: tifffile.imread(path) for path in atlas.glob("*.tiff")}
+    old = SimpleNamespace(
+        metadata=json.loads((atlas / "metadata.json").read_text()) | {"version": "1.2"},
+        structures_list=json.loads((atlas / "structures.json").read_text()),
+        orientation="asr",
+        additional_references={"nissl": volumes.pop("nissl")},
+        **volumes,
+    )
+    monkeypatch.setattr("brainglobe_atlasapi.BrainGlobeAtlas", lambda *_, **__: old)
+    folder = jetmatch.from_brainglobe(NAME, tmp_path / "saved")
+    for name in ("reference.tiff", "nissl.tiff"):
+        assert np.array_equal(tifffile.imread(folder / name), tifffile.imread(atlas / name))
+
+
+def test_h5py_works_after_an_image_is_read(tmp_path):
+    Image.new("L", (64, 64)).save(tmp_path / "a.png")
+    script = (
+        f"import sys; sys.path = {sys.path!r}; import jetmatch; jetmatch.jets('a.png');"
+        "import h5py; h5py.File('a.h5', 'w')['x'] = [1, 2]"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_pixels_channel_names_and_pixel_size_are_kept(suffix, tmp_path):
     channels = np.random.default_rng(0).integers(0, 4000, (2, 30, 40), dtype=np.uint16)
@@ -115,6 +143,28 @@ def test_a_changed_file_is_converted_again(tmp_path):
         assert np.array_equal(through_file, jetmatch.jets(pixels[0], stride=8))
 
 
+def test_a_conversion_replaces_only_our_own(tmp_path):
+    for value in (1, 2):
+        instrument_files.write_lif(tmp_path / "a.lif", np.full((1, 9, 9), value, np.uint16), "A", 1)
+        (written,) = jetmatch.from_bioio(tmp_path / "a.lif", tmp_path)
+    assert tifffile.imread(written).max() == 2
+    tifffile.imwrite(written, np.zeros((4, 4), np.uint8))
+    with pytest.raises(FileExistsError, match=written.name):
+        jetmatch.from_bioio(tmp_path / "a.lif", tmp_path)
+    assert tifffile.imread(written).shape == (4, 4)
+
+
+def test_an_instrument_file_that_changed_after_place_is_refused(mounted, atlas, tmp_path):
+    def scan(picture):
+        instrument_files.write_lif(tmp_path / "a.lif", np.uint16(900 * picture[None]), "A", 50)
+
+    scan(mounted[0][1])
+    jetmatch.place(tmp_path / "a.lif", atlas, out=tmp_path / "out")
+    scan(mounted[0][4])
+    with pytest.raises(RuntimeError, match=r"a\.lif has changed"):
+        jetmatch.regions(tmp_path / "out")
+
+
 def test_a_folder_of_instrument_files_is_placed(cut, atlas, tmp_path):
     folder = cut("--count", 3, "--depth-range", "4000:8000").folder
     expected = jetmatch.place(folder, atlas=atlas).sections
@@ -130,6 +180,7 @@ def test_a_folder_of_instrument_files_is_placed(cut, atlas, tmp_path):
     assert (broken.file, broken.status) == ("brain_s9.czi", "failed")
 
 
+@pytest.mark.filterwarnings("ignore:.*first of its 3 time points")
 def test_real_czi_scenes_tiles_and_focal_planes(data, tmp_path):
     shutil.copy(data / "formats" / "S3_1Pos_2Mosaic_T1_Z1_CH1.czi", tmp_path / "a.czi")
     assert jetmatch.compare(tmp_path).names == ["a.czi_scene1", "a.czi_scene2", "a.czi_scene3"]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas
 import pytest
 import tifffile
+from laboratory import cells_on
 from PIL import Image
 from synthetic_atlas import VOXEL_UM
 
@@ -98,3 +99,11 @@ def test_a_saved_table_is_safe_to_open_in_a_spreadsheet(tmp_path):
     jetmatch.Table(["brain", "count"], [("=1+1", 3), ("a,b", None)]).save(tmp_path / "t.csv")
     table = read(tmp_path / "t.csv")
     assert table.brain.tolist() == ["'=1+1", "a,b"]
+
+
+def test_a_placement_stays_itself_when_its_folder_is_used_again(mounted, atlas, tmp_path):
+    pictures, depths = mounted
+    first = jetmatch.place({"s1": pictures[0]}, atlas, out=tmp_path)
+    jetmatch.place({"s1": pictures[5]}, atlas, out=tmp_path)
+    points = jetmatch.regions(first, points=cells_on("s1", pictures[0])).points
+    assert np.median(points["ap_um"]) == pytest.approx(depths[0], abs=200)

@@ -1,6 +1,8 @@
 import json
+import shutil
 
 import numpy as np
+import pandas
 import pytest
 import shapely
 import tifffile
@@ -76,11 +78,6 @@ def test_area_is_the_specimens_and_only_of_tissue_that_is_there(known):
     def torn(labels):
         return np.uint8(200) * ((labels > 0) & (np.arange(WIDTH) < 0.75 * WIDTH))
 
-    known.run(
-        *known.write_images(torn), "--pixel-size", 20, *known.table(f"file,x,y\n{FILE},345,150\n")
-    )
-    assert known.labels[FILE][150, 345] > 0
-    assert known.points("region_id", "note") == [("0", "outside the tissue")]
     known.run(*known.write_images(torn), "--pixel-size", 20)
     assert not (known.out / "points.csv").exists()
     for side in ("left", "right"):
@@ -88,6 +85,9 @@ def test_area_is_the_specimens_and_only_of_tissue_that_is_there(known):
         row = total(known.out, ROOT, side)
         assert (row["area_kind"], row["count"]) == ("specimen", "")
         assert float(row["area_mm2"]) == pytest.approx(pixels * 20**2 / 1e6, rel=0.05)
+    known.run(*known.write_images(torn), *known.table(f"file,x,y\n{FILE},345,150\n{FILE},150,100"))
+    assert known.labels[FILE][150, 345] > 0
+    assert known.points("region_id", "note")[0] == ("0", "outside the tissue")
 
 
 def test_measure_gives_raw_means_and_saturation(known):
@@ -138,6 +138,37 @@ def test_a_series_from_another_atlas_is_refused(known):
     known.series.update(target="synthetic", **{"target-resolution": [456, 528, 320]})
     assert "456 x 528 x 320" in known.run(status=2).stderr
     assert not known.out.exists()
+
+
+def test_summing_over_classes_counts_the_area_once(known):
+    known.run(*known.table(f"file,x,y\n{FILE},150,100\n"))
+    area = float(total(known.out, ROOT, "right")["area_mm2"])
+    known.run(*known.table(f"file,x,y,class\n{FILE},150,100,a\n{FILE},151,100,b\n"))
+    table = pandas.read_csv(known.out / "regions.csv").query(
+        f"region_id == {ROOT} & side == 'right'"
+    )
+    assert table.area_mm2.sum() == area
+    assert table.examined_mm2.tolist() == [area, area]
+    assert table.density_per_mm2.sum() == pytest.approx(2 / area, abs=2e-3)
+
+    on_another = known.table("file,x,y,class\nbrain_s003.tif,150,100,c\n", "more.csv")
+    known.run("--points", known.folder / "cells.csv", *on_another)
+    assert pandas.read_csv(known.out / "regions.csv").area_mm2.isna().all()
+
+
+def test_what_is_left_of_a_parent_does_not_carry_its_name(known):
+    known.atlas = shutil.copytree(known.atlas, known.folder / "atlas")
+    labels = tifffile.imread(known.atlas / "annotation.tiff")
+    labels[:, :20][labels[:, :20] % 10_000 == CORTEX] = CORTEX
+    tifffile.imwrite(known.atlas / "annotation.tiff", labels)
+    known.run()
+    features = json.loads((known.out / "outlines" / "brain_s002.geojson").read_text())["features"]
+    drawn = {
+        f["properties"]["measurements"]["ID"]: f["properties"]["classification"]["names"][1]
+        for f in features
+    }
+    assert drawn[CORTEX] == total(known.out, CORTEX, "left")["acronym"] + "-other"
+    assert drawn[FIBRES] == "fibres"
 
 
 def test_a_users_own_points_table_is_never_replaced(known):

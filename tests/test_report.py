@@ -6,6 +6,7 @@ import shutil
 
 import lab_files
 import numpy as np
+import pandas
 import pytest
 import tifffile
 from PIL import Image
@@ -216,3 +217,14 @@ def test_points_and_counts_appear_once_regions_has_run(visit, placed, cli, truth
     expect(counts.nth(5 if doubtful else 4)).to_have_text("5")
     page.locator("#class").select_option(label="pv")
     expect(counts.nth(5 if doubtful else 4)).to_have_text("2")
+
+
+def test_the_chart_shows_one_series_at_a_time(visit, lab, mounted):
+    tables = [lab.scans("in", mounted[0][2:4], f"m{n}_s{{}}.tif") for n in (1, 2)]
+    lab.place("in")
+    lab.count(pandas.concat([tables[0][:7], tables[1][:3]]))
+    page = visit(lab.out)
+    for series, count in (("Series 1", 7), ("Series 2", 3)):
+        page.get_by_label("Series", exact=True).select_option(label=series)
+        cells = page.locator("#counts td").all_inner_texts()
+        assert sum(int(text) for text in cells if text.isdigit()) == count

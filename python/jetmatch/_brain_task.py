@@ -59,12 +59,14 @@ class BrainTask:
             return record
         # Until the new record is written, nothing in the folder counts as finished.
         (self.out / RECORD_NAME).unlink(missing_ok=True)
-        placed = place(self.inputs, out=self.out, threads=self.threads, **self.place_options)
+        placed = place(self.inputs, threads=self.threads, **self.place_options)
+        said = list(outcome.warnings)
+        placed.save(self.out)
         statuses = Counter(placed.sections["status"])
         if not statuses["ok"] + statuses["check"]:
             raise RuntimeError(f"No section could be placed: {placed.sections[0].note}")
         record = {"version": RECORD_VERSION, "placed": placing, "sections": statuses}
-        record["placing_warnings"] = list(outcome.warnings)
+        record["placing_warnings"] = said
         self._write_record(record)
         return record
 

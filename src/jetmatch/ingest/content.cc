@@ -20,6 +20,7 @@ constexpr double kNextPlaneLikeness = 0.85;
 constexpr double kFarPlaneLikeness = 0.6;
 // No section that is mounted on a slide is thicker.
 constexpr double kThickestSectionUm = 500;
+constexpr double kWidestFocalStepUm = 10;
 
 struct Glance {
   explicit Glance(const ImageSource& source)
@@ -41,6 +42,13 @@ ChannelVotes votes_among(std::span<const Glance> glances) {
     }
   }
   return votes;
+}
+
+// Editors fill in an unknown step as 1, or as the pixel's width.
+bool states_focal_step(const ImageInfo& info) {
+  const double step = info.plane_spacing_um.value_or(1);
+  return step != 1 && step <= kWidestFocalStepUm &&
+         std::abs(step - info.pixel_size_um.value_or(1)) > 1e-3 * step;
 }
 
 }  // namespace
@@ -68,6 +76,9 @@ Planes use_of_planes(const ImageSource& source, const ImageInfo& info) {
   };
   std::vector<Glance> glances;
   for (const auto& [plane, glance] : planes) glances.push_back(glance);
+  // A fine focus passes through different cells, so only neighbouring planes need be in register.
+  const bool in_focal_steps = states_focal_step(info);
+  if (in_focal_steps) glances = {planes.at(middle - 1), planes.at(middle)};
   const ChannelVotes votes = votes_among(glances);
   if (votes.apart > votes.together) return Planes::kOne;
 
@@ -80,7 +91,7 @@ Planes use_of_planes(const ImageSource& source, const ImageInfo& info) {
     return planes.at(a).shows_anatomy && planes.at(b).shows_anatomy &&
            !alike(a, b, kFarPlaneLikeness);
   };
-  if (differ(0, last) || differ(middle - 1, middle)) return Planes::kOne;
+  if (!in_focal_steps && (differ(0, last) || differ(middle - 1, middle))) return Planes::kOne;
   const Image& picture = planes.at(middle).picture;
   const bool one_stain = info.colour || info.channels.size() == 1;
   return one_stain && planes.at(middle).shows_anatomy &&

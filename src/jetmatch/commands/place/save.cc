@@ -204,10 +204,9 @@ void save(const PlaceResult& result, const fs::path& folder, Run& run) {
   const bool retires_counts = earlier.make_way(outputs);
   outputs.commit(run.warner());
   if (retires_counts) {
-    run.warn(
-        fmt::format("the counts in {} were of an earlier placement, and are removed. Run jetmatch "
-                    "regions again.",
-                    folder.string()));
+    run.warn(fmt::format(
+        "the counts in {} were of an earlier placement, and are removed until regions runs again.",
+        folder.string()));
   }
 }
 

@@ -148,12 +148,12 @@ function setUpCounts({ counts, classes, sections }, regions) {
   byId("class").append(option(-1, "All classes"), ...classes.map((name, i) => option(i, name || "No class")));
   const seriesOf = (count) => count.at(-1);
   const series = [...new Set(counts.map(seriesOf))].sort((a, b) => a - b);
-  byId("series").append(...series.map((index) => option(index, `Series ${index + 1}`)));
-  byId("series").hidden = sections.every((section) => section.series === 0);
+  byId("counted-series").append(...series.map((index) => option(index, `Series ${index + 1}`)));
+  byId("counted-series").hidden = sections.every((section) => section.series === 0);
   byId("level").hidden = deepest < 3;
   byId("class").hidden = classes.length < 2;
   const draw = () => {
-    const shown = counts.filter((count) => seriesOf(count) === +byId("series").value);
+    const shown = counts.filter((count) => seriesOf(count) === +byId("counted-series").value);
     const all = totalsAt(+byId("level").value, +byId("class").value, shown, regions);
     const totals = all.slice(0, REGIONS_CHARTED);
     const most = Math.max(1, ...totals.flatMap((total) => [total.left, total.right]));
@@ -168,6 +168,6 @@ function setUpCounts({ counts, classes, sections }, regions) {
         html("td", {}, html("b", {}, total.acronym), total.name === total.acronym ? "" : ` ${total.name}`),
         cell(total.left), bar(total, "left"), bar(total, "right"), cell(total.right), cell(total.doubtful))));
   };
-  for (const id of ["series", "level", "class"]) byId(id).addEventListener("input", draw);
+  for (const id of ["counted-series", "level", "class"]) byId(id).addEventListener("input", draw);
   draw();
 }

@@ -1,0 +1,125 @@
+"""Runs the manual's Python and its jetmatch commands, page by page, on simulated files."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import instrument_files
+import lab_files
+import nrrd
+import numpy as np
+import pandas as pd
+import pytest
+import scipy
+import tifffile
+from distributed import LocalCluster
+from laboratory import cells_on
+from PIL import Image
+from synthetic_atlas import ROOT
+
+import jetmatch
+
+PROJECT = Path(__file__).resolve().parent.parent
+SNIPPET = re.compile(
+    r"^```python\n(?P<python>.*?)^```"
+    r"|^(?:    (?:build/)?|(?=jetmatch \w+ [^\n]* --))(?P<shell>(?:T=|jetmatch )(?:\\\n|[^\n])*)",
+    re.DOTALL | re.MULTILINE,
+)
+# A line that only shows a command's form.
+FORM = re.compile(r"\bDIR\b")
+
+
+def snippets(page):
+    """Its blocks of Python, and its lines for the shell."""
+    found = list(SNIPPET.finditer((PROJECT / page).read_text()))
+    lines = [each["shell"] for each in found if each["shell"] and not FORM.search(each["shell"])]
+    return lines, [each["python"] for each in found if each["python"]]
+
+
+PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(PROJECT.glob("docs/*.md")))]
+
+
+def save_sections(folder, pictures):
+    Path(folder).mkdir(parents=True)
+    for nr, picture in enumerate(pictures, 11):
+        Image.fromarray(lab_files.as_8_bit(picture)).save(f"{folder}/s{nr:03}.png")
+    cells_on("s012.png", pictures[1]).to_csv(f"{folder}/cells.csv", index=False)
+
+
+@pytest.fixture
+def reader(atlas, mounted, tmp_path, monkeypatch):
+    """The files and variables that the pages speak of, with stand-ins for what lies elsewhere."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JETMATCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("JETMATCH_MIRROR", "nowhere://")
+    shutil.copytree(atlas, "cache/atlases/allen-mouse")
+    pictures = mounted[0][:3]
+    for folder in ("sections", "my_sections", "brains/a", "brains/b"):
+        save_sections(folder, pictures)
+    shutil.copy("sections/cells.csv", ".")
+    Path("corrections.csv").write_text("file,exclude\nsimulated_s001.png,yes\n")
+    cells = [f"simulated_s010.png\t{x}\t120\t{'ab'[x % 2]}" for x in range(120, 280)]
+    Path("cells.tsv").write_text("\n".join(["file\tx\ty\tclass", *cells]))
+    Path("slides").mkdir()
+    instrument_files.write_czi(Path("slides/a.czi"), np.ones((1, 20, 20), np.uint16), ["DAPI"], 1)
+
+    volumes = {path.stem: tifffile.imread(path) for path in atlas.glob("*.tiff")}
+    header = {"space": "left-posterior-superior", "space directions": 200 * np.eye(3)}
+    for name, file in [
+        ("annotation", "annotation_25"),
+        ("reference", "average_template_50"),
+        ("nissl", "ara_nissl_50"),
+    ]:
+        nrrd.write(f"{file}.nrrd", volumes[name][11:77, 6:46, 7:64], header)
+    shutil.copy(atlas / "structures.json", "1.json")
+    downloaded = SimpleNamespace(
+        metadata=json.loads((atlas / "metadata.json").read_text()) | {"version": "1.0"},
+        structures_list=json.loads((atlas / "structures.json").read_text()),
+        orientation="asr",
+        additional_references=volumes,
+        **volumes,
+    )
+    monkeypatch.setattr("brainglobe_atlasapi.BrainGlobeAtlas", lambda *_, **__: downloaded)
+
+    class Slurm(LocalCluster):
+        def __init__(self, **_):
+            super().__init__(n_workers=1, host="127.0.0.1", dashboard_address=None)
+
+        def scale(self, n=1, jobs=None):
+            super().scale(n)
+
+    monkeypatch.setitem(sys.modules, "dask_jobqueue", SimpleNamespace(SLURMCluster=Slurm))
+
+    for folder in ("my_stimuli", "stimuli", "probes", "known", "plates"):
+        save_sections(folder, pictures)
+    for name in ("face.png", "boat.png"):
+        shutil.copy("sections/s011.png", name)
+    Path("drawings").mkdir()
+    Path("drawings/box.svg").write_text('<svg><rect width="80" height="50"/></svg>')
+    jetmatch.stack("sections", model="elastic", out="out")
+    image = lab_files.as_8_bit(pictures[0])
+    names = {"jetmatch": jetmatch, "numpy": np, "scipy": scipy, "Path": Path}
+    return names | {"array": image, "image": image, "cells_xy": [[100, 80]]}
+
+
+@pytest.mark.filterwarnings("ignore:--spacing is")
+@pytest.mark.parametrize("page", [page for page in PAGES if any(snippets(page))])
+def test_every_snippet_runs(page, reader, program):
+    env = os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}"}
+    lines, blocks = snippets(page)
+    subprocess.run(["bash", "-exc", "\n".join(lines)], env=env, check=True)
+    for block in blocks:
+        # The made-up atlas has no hippocampus.
+        exec(block.replace('"CA1", "CA3", "DG"', '"root"'), reader)
+    if page == "docs/walkthrough.md":
+        area = pd.read_csv("results/regions.csv").query(f"region_id == {ROOT} & `class` == 'a'")
+        counted = (pd.read_csv("results/points.csv").region_id > 0).sum()
+        assert reader["density"]["root"] == pytest.approx(counted / area.examined_mm2.sum())
+    if page == "docs/python.md":
+        assert reader["jets"].shape == (128, 128, 5, 8)
+        assert reader["cohort"].brains["status"] == ["done", "done"]
