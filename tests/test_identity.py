@@ -94,6 +94,14 @@ def test_wells_of_row_c_are_sections(lab, mounted, wells):
     assert rows.depth_um.tolist() == pytest.approx(mounted[1], abs=200)
 
 
+def test_wells_of_a_sparse_stain_are_sections_too(lab, pictures):
+    rng = np.random.default_rng(0)
+    for well, picture in enumerate(pictures[:4], 1):
+        cells = (rng.random(picture.shape) < 0.2 * picture) + 0.1 * picture
+        lab.scan(f"plate/C{well}.tif", np.pad(cells, [(0, 400 - n) for n in cells.shape]))
+    assert lab.place("plate", status=None).file.nunique() == 4
+
+
 def test_any_marker_is_a_channel_if_it_shows_the_same_section(lab, pictures):
     for nr, picture in enumerate(pictures[:3], 1):
         lab.scan(f"one/s{nr}_Calb.tif", picture)

@@ -18,6 +18,13 @@ constexpr double kLeastCopyLikeness = 0.75;
 constexpr int kRegisterSide = 128;
 constexpr int kRegisterReachPx = 12;
 
+// Patches leave out the picture's rim, where a frame or a scale bar would agree.
+constexpr int kPatchedSide = 256;
+constexpr int kRimPx = 32;
+constexpr int kPatchPx = 48;
+constexpr int kPatchReachPx = 6;
+constexpr double kLeastShareInRegister = 0.6;
+
 // Band-passed, with weak edges raised to count as much as the outline does.
 Image edges_of(const Image& picture, int side) {
   Image small;
@@ -43,15 +50,26 @@ double correlation(const Image& a, const Image& b) {
   return scale > 0 ? std::abs(a.dot(b)) / scale : 0;
 }
 
-// How far from lying on each other, in pixels, two maps of edges agree best.
-int best_shift(const Image& a, const Image& b, int reach) {
+struct Peak {
+  int shift_px;
+  double height;
+};
+
+// Where a patch of the edges `b` agrees best with `a`.
+Peak peak_of(const Image& a, const Image& b, const cv::Rect& patch, int reach) {
+  // A part of a picture is padded with what lies around it.
   Image padded;
-  cv::copyMakeBorder(a, padded, reach, reach, reach, reach, cv::BORDER_CONSTANT);
+  cv::copyMakeBorder(a(patch), padded, reach, reach, reach, reach, cv::BORDER_CONSTANT);
   Image scores;
-  cv::matchTemplate(padded, b, scores, cv::TM_CCORR);
+  cv::matchTemplate(padded, b(patch), scores, cv::TM_CCORR);
   cv::Point best;
-  cv::minMaxLoc(cv::abs(scores), nullptr, nullptr, nullptr, &best);
-  return std::max(std::abs(best.x - reach), std::abs(best.y - reach));
+  double height = 0;
+  cv::minMaxLoc(cv::abs(scores), nullptr, &height, nullptr, &best);
+  return {std::max(std::abs(best.x - reach), std::abs(best.y - reach)), height};
+}
+
+int best_shift(const Image& a, const Image& b, int reach) {
+  return peak_of(a, b, {{}, a.size()}, reach).shift_px;
 }
 
 }  // namespace
@@ -75,8 +93,23 @@ bool is_copy(const Look& a, const Look& b) {
          best_shift(first, second, 1) == 0;
 }
 
-bool in_register(const Image& a, const Image& b) {
+bool roughly_in_register(const Image& a, const Image& b) {
   return best_shift(edges_of(a, kRegisterSide), edges_of(b, kRegisterSide), kRegisterReachPx) <= 1;
+}
+
+bool in_register(const Image& a, const Image& b) {
+  const Image first = edges_of(a, kPatchedSide);
+  const Image second = edges_of(b, kPatchedSide);
+  double all = 0;
+  double in_place = 0;
+  for (int y = kRimPx; y < kPatchedSide - kRimPx; y += kPatchPx) {
+    for (int x = kRimPx; x < kPatchedSide - kRimPx; x += kPatchPx) {
+      const Peak peak = peak_of(first, second, {x, y, kPatchPx, kPatchPx}, kPatchReachPx);
+      all += peak.height;
+      if (peak.shift_px <= 1) in_place += peak.height;
+    }
+  }
+  return in_place > kLeastShareInRegister * all;
 }
 
 }  // namespace jetmatch

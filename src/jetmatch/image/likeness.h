@@ -18,8 +18,11 @@ using Look = std::string;
 // Whether `b` is `a` at another size or contrast, and is not shifted or mirrored.
 [[nodiscard]] bool is_copy(const Look& a, const Look& b);
 
-// Whether the edges of two pictures agree best where they lie, as those of two stains of one
-// section do. Two sections never land on a slide alike.
+// Whether the edges of two pictures agree best where they lie, on the whole. Those of two stains of
+// one section do, and so may those of neighbours that were cropped alike or share a frame.
+[[nodiscard]] bool roughly_in_register(const Image& a, const Image& b);
+
+// Whether they do so patch by patch, which two mounted sections never do.
 [[nodiscard]] bool in_register(const Image& a, const Image& b);
 
 }  // namespace jetmatch

@@ -35,5 +35,16 @@ TEST(Likeness, TwoStainsAreInRegisterUntilOneMoves) {
   EXPECT_FALSE(in_register(tissue(frame), other(frame + cv::Point(15, 8))));
 }
 
+TEST(Likeness, AFrameThatTwoPicturesShareIsNoProofOfRegister) {
+  const auto framed = [](int seed) {
+    Image picture(300, 400, 1.0F);
+    const cv::Rect inside(20, 15, 360, 270);
+    texture(seed)(inside).copyTo(picture(inside));
+    return picture;
+  };
+  EXPECT_TRUE(roughly_in_register(framed(1), framed(2)));
+  EXPECT_FALSE(in_register(framed(1), framed(2)));
+}
+
 }  // namespace
 }  // namespace jetmatch

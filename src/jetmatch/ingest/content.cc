@@ -14,6 +14,8 @@ namespace {
 constexpr int kGlanceSide = 256;
 // The anatomy_score from which a picture shows a section, and not only cells or an injection.
 constexpr double kLeastAnatomy = 0.15;
+// Where the stain is so faint that none does, this share of the best score serves.
+constexpr double kShareOfBestAnatomy = 0.33;
 // The likeness of neighbouring focal planes, which two dyes seldom reach.
 constexpr double kNextPlaneLikeness = 0.85;
 // The likeness that is left between the most blurred focal plane and the sharpest.
@@ -28,17 +30,25 @@ struct Glance {
 
   Image picture;
   Look look = look_of(picture);
-  bool shows_anatomy = anatomy_score(picture) >= kLeastAnatomy;
+  double anatomy = anatomy_score(picture);
+  bool shows_anatomy = anatomy >= kLeastAnatomy;
 };
 
 ChannelVotes votes_among(std::span<const Glance> glances) {
+  double best = 0;
+  for (const Glance& glance : glances) best = std::max(best, glance.anatomy);
+  const auto tells = [&](const Glance& glance) {
+    return glance.shows_anatomy || glance.anatomy > kShareOfBestAnatomy * best;
+  };
   ChannelVotes votes;
   for (const Glance& a : glances) {
     for (const Glance& b : glances.first(&a - glances.data())) {
-      if (!a.shows_anatomy && !b.shows_anatomy) continue;
-      const bool together = in_register(a.picture, b.picture);
-      votes.together += together;
-      votes.apart += !together && a.shows_anatomy && b.shows_anatomy;
+      if (!tells(a) && !tells(b)) continue;
+      if (in_register(a.picture, b.picture)) {
+        ++votes.together;
+      } else if (tells(a) && tells(b) && !roughly_in_register(a.picture, b.picture)) {
+        ++votes.apart;
+      }
     }
   }
   return votes;
