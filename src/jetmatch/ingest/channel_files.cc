@@ -194,9 +194,8 @@ Scans group_channel_files(std::span<const Picture> pictures, Run& run) {
 
 std::vector<std::string> sorted_labels(std::vector<std::string> labels) {
   std::ranges::sort(labels, natural_less);
-  const auto repeats =
-      std::ranges::unique(labels, {}, [](const auto& label) { return folded(label); });
-  labels.erase(repeats.begin(), repeats.end());
+  const auto alike = [](const auto& a, const auto& b) { return folded(a) == folded(b); };
+  labels.erase(std::unique(labels.begin(), labels.end(), alike), labels.end());
   return labels;
 }
 

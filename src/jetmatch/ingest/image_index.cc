@@ -100,7 +100,8 @@ std::optional<bool> leads_to(const Mention& mention, const fs::path& path,
 }
 
 bool has_words(const Parts& text, const Parts& words) {
-  return !words.empty() && !std::ranges::search(text, words).empty();
+  return !words.empty() &&
+         std::search(text.begin(), text.end(), words.begin(), words.end()) != text.end();
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ namespace jetmatch {
 namespace {
 
 using namespace std::string_literals;
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 UserTable parse(const std::string& text) { return UserTable::parse(text, "t.csv", {"file", "x"}); }
