@@ -26,8 +26,8 @@ if(JETMATCH_TESTS)
 endif()
 
 # In order: a room may use only those before it.
-foreach(room base geometry image gabor graph atlas placement stack regions simulate
-             io ingest store report commands)
+foreach(room base geometry image gabor registration atlas study placement series stacking shapes
+             measure simulate io ingest store report results counting commands)
   add_subdirectory(src/jetmatch/${room})
 endforeach()
 add_subdirectory(cli)

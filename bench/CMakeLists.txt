@@ -1,5 +1,6 @@
 # Each source file here is one timing program, built only on request.
 find_package(benchmark REQUIRED)
+pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
 add_custom_target(benchmarks)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 foreach(source ${sources})

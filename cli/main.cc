@@ -22,15 +22,6 @@ void cancel_run(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  for (auto* family : {place_commands, regions_commands, stack_commands, atlas_commands,
-                       shapes_commands, stimuli_commands}) {
-    for (Command& command : family()) commands.push_back(std::move(command));
-  }
-  return commands;
-}
-
 ExitStatus execute(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   const Invocation invocation = parse_arguments(argc, argv, commands);

@@ -14,8 +14,20 @@ get_property(rooms GLOBAL PROPERTY JETMATCH_ROOMS)
 list(TRANSFORM rooms PREPEND jetmatch_)
 install(TARGETS ${rooms} EXPORT jetmatch ARCHIVE COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY src/jetmatch TYPE INCLUDE COMPONENT library
-        FILES_MATCHING PATTERN "*.h" PATTERN "*_test.h" EXCLUDE)
+
+# The headers of the commands and the transform are public, with whatever they include.
+file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}/src src/jetmatch/commands/*/*.h src/jetmatch/gabor/*.h)
+set(unread ${headers})
+while(unread)
+  list(POP_FRONT unread header)
+  get_filename_component(folder ${header} DIRECTORY)
+  install(FILES src/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder} COMPONENT library)
+  file(STRINGS src/${header} included REGEX "^#include \"jetmatch/")
+  list(TRANSFORM included REPLACE ".*\"(.*)\".*" "\\1")
+  list(REMOVE_ITEM included ${headers})
+  list(APPEND headers ${included})
+  list(APPEND unread ${included})
+endwhile()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/jetmatch)
 install(EXPORT jetmatch NAMESPACE jetmatch:: FILE Targets.cmake DESTINATION ${package_folder}
@@ -39,7 +51,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libjetmatch-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Headers, static libraries and the CMake package.")
 file(STRINGS cmake/packages.txt development_packages REGEX "^[a-z0-9.+-]+-dev$")
-list(FILTER development_packages EXCLUDE REGEX "benchmark|gmock|gtest|python|rapidcheck")
+list(FILTER development_packages EXCLUDE REGEX "benchmark|fftw|gmock|gtest|python|rapidcheck")
 list(JOIN development_packages ", " development_packages)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "pkg-config, ${development_packages}")
 include(CPack)

@@ -29,6 +29,20 @@ def run(*command, **options):
     return done
 
 
+def compile_together(folder, scratch, *flags):
+    """Includes every header in one file. Those of the FFT are made to be included many times."""
+    headers = [p for p in folder.rglob("*.h") if "_test" not in p.name and "folded" not in p.parts]
+    assert len(headers) > 30
+    (scratch / "all.cc").write_text("".join(f'#include "{path}"\n' for path in sorted(headers)))
+    includes = f"-I{folder}", "-I/usr/include/opencv4", *flags
+    run("c++", "-std=c++20", "-fsyntax-only", *includes, scratch / "all.cc")
+
+
+def test_no_two_headers_clash(tmp_path):
+    flags = run("pkg-config", "--cflags", "vips", "eigen3").stdout.split()
+    compile_together(ROOT / "src", tmp_path, *flags)
+
+
 @pytest.fixture(scope="module")
 def sections(cut):
     return cut("--count", 3, "--depth-range", "4000:8000", "--stain", "nissl").folder
@@ -38,6 +52,7 @@ def test_another_cmake_project_uses_the_installed_library(sections, atlas, cli, 
     prefix, build = tmp_path / "prefix", tmp_path / "build"
     run("cmake", "--install", BUILD, "--prefix", prefix)
     assert run(prefix / "bin" / "jetmatch", "--version").stdout == cli("--version").stdout
+    compile_together(prefix / "include", tmp_path)
     source = ROOT / "examples" / "cpp"
     run("cmake", "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", build)

@@ -3,8 +3,8 @@
 #include "call.h"
 #include "jetmatch/commands/place/place.h"
 #include "jetmatch/commands/regions/regions.h"
-#include "jetmatch/commands/regions/review.h"
 #include "jetmatch/commands/stack/stack.h"
+#include "jetmatch/counting/review.h"
 #include "values.h"
 
 namespace jetmatch::python {
@@ -15,23 +15,35 @@ nb::class_<Result> define_result(nb::module_& module, const char* name,
                                  Table (*table)(const Result&)) {
   return nb::class_<Result>(module, name)
       .def("save", saver<Result>())
+      .def("write_report",
+           writer<Result>([](const Result& result, const std::filesystem::path& path) {
+             write_report(result, path);
+           }))
       .def("summary", [](const Result& result) { return text(summary_of(result)); })
       .def("table", [table](const Result& result) { return columns_and_rows(table(result)); });
+}
+
+RegionsResult regions_of(Call& call, const nb::dict& keywords, const Brain& brain) {
+  RegionsOptions options{.brain = std::make_shared<const Brain>(brain)};
+  set_flags(flags_of(options), keywords);
+  RegionsResult result;
+  call.run([&](Run& run) { result = regions(options, run); });
+  return result;
 }
 
 }  // namespace
 
 void define_section_commands(nb::module_& module) {
-  define_command(module, "place", place);
-  define_result<PlaceResult>(module, "Placement", sections_table);
+  define_command<PlaceOptions, Brain>(module, "place", place);
+  define_result<Brain>(module, "Placement", sections_table);
 
   define_command(module, "stack", stack);
-  define_result(module, "Stack", transforms_table)
-      .def("write_report", writer<StackResult>(write_report));
+  define_result(module, "Stack", transforms_table);
 
   define_command(module, "regions", regions);
+  // The brain may share the pixels of arrays.
+  module.def("regions_of", regions_of, nb::keep_alive<0, 3>());
   define_result(module, "Regions", regions_table)
-      .def("write_report", writer<RegionsResult>(write_review))
       .def_ro("failed_inputs", &RegionsResult::failed_inputs)
       .def("points",
            [](const RegionsResult& result) { return columns_and_rows(points_table(result)); })

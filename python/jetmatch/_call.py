@@ -60,12 +60,12 @@ def call(function: Callable[..., Any], running: Mapping[str, Any], *arguments: o
             warn(message, stacklevel=4)
 
 
-def run(command: str, options: Mapping[str, Any], **converted: object) -> Any:
+def run(command: str, options: Mapping[str, Any], /, *more: object, **converted: object) -> Any:
     """Runs a command with the user's `options`, some of them replaced by `converted` ones."""
     keywords = {**options, **converted}
     running = {name: keywords.pop(name, None) for name in ("threads", "progress")}
     keywords = {name: _as_flag(name, value) for name, value in keywords.items()}
-    return call(getattr(_core, command), running, keywords)
+    return call(getattr(_core, command), running, keywords, *more)
 
 
 def _as_flag(name: str, value: object) -> object:

@@ -1,5 +1,6 @@
 """Regions of placed sections, and the cells in them."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -24,11 +25,8 @@ PointTable: TypeAlias = Union[PathLike, "pandas.DataFrame"]
 
 
 class Regions(SectionsResult):
-    def __init__(
-        self, result: Any, options: Mapping[str, Any], out: PathLike | None, source: object
-    ) -> None:
+    def __init__(self, result: Any, options: Mapping[str, Any], out: PathLike | None) -> None:
         super().__init__(result, options, out)
-        self._source = source  # A placement's temporary folder must outlast this.
         #: How many tables and images could not be used. Each gave a warning.
         self.failed_inputs: int = result.failed_inputs
 
@@ -69,14 +67,29 @@ def regions(
     `points` are files or data frames with the columns file, x and y. `atlas` defaults to the one
     that `place` used. Nothing is written unless `out` names a folder.
     """
-    series = placement.folder if isinstance(placement, Placement) else as_path(placement)
-    refresh_conversions(series if series.is_dir() else series.parent)
+    given: dict[str, object] = {"atlas": atlas_argument(atlas)}
+    brain = []
+    series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
+    if series:
+        given["input"] = series
+        refresh_conversions(_scans_of(series if series.is_dir() else series.parent))
+    elif isinstance(placement, Placement):
+        brain = [placement._result]
+        refresh_conversions(placement._files)
     is_one = isinstance(points, str | os.PathLike) or hasattr(points, "to_csv")
     tables: Any = [points] if is_one else points
     with tempfile.TemporaryDirectory(prefix="jetmatch-") as scratch:
         files = [_as_file(table, Path(scratch, str(i))) for i, table in enumerate(tables)]
-        result = run("regions", options, input=series, points=files, atlas=atlas_argument(atlas))
-    return Regions(result, options, out, placement)
+        result = run("regions_of" if brain else "regions", options, *brain, points=files, **given)
+    return Regions(result, options, out)
+
+
+def _scans_of(results: Path) -> list[Path]:
+    try:
+        sections = json.loads((results / "placement.json").read_bytes())["sections"]
+        return [Path(each["path"]) for each in sections if isinstance(each.get("path"), str)]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []  # The library says what is wrong with it.
 
 
 def _as_file(table: PointTable, folder: Path) -> Path:

@@ -141,14 +141,9 @@ def _scenes(source: "Source") -> "list[Source]":
     return [(s, (name or file.name) + end, None) for s, end in zip(scenes, endings, strict=True)]
 
 
-def refresh_conversions(results: Path) -> None:
+def refresh_conversions(scans: list[Path]) -> None:
     """Converts changed files again, so that the library sees that they are not what was placed."""
-    try:
-        sections = json.loads((results / "placement.json").read_bytes())["sections"]
-        folders = {Path(s["path"]).parent for s in sections if isinstance(s.get("path"), str)}
-    except (OSError, ValueError, LookupError, TypeError):
-        return  # The library says what is wrong with it.
-    for folder in folders:
+    for folder in {scan.parent for scan in scans}:
         for record in folder.glob("*.json") if folder.is_relative_to(_conversions()) else ():
             if (file := Path(json.loads(record.read_text())["source"])).exists():
                 _cached_scenes(file)

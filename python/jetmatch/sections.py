@@ -3,7 +3,6 @@
 import html
 import tempfile
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
@@ -56,6 +55,7 @@ class Placement(SectionsResult):
 
     # The folder, and the placement.json that was written there.
     _saved: tuple[Path, bytes] | None = None
+    _files: list[Path]
 
     @property
     def sections(self) -> Table:
@@ -67,24 +67,14 @@ class Placement(SectionsResult):
         super().save(out)
         self._saved = as_path(out), (as_path(out) / "placement.json").read_bytes()
 
-    @property
-    def folder(self) -> Path:
-        """Where it was last saved, if it is still there, or else a temporary copy."""
+    def _saved_folder(self) -> Path | None:
+        """Where it was last saved, if it is still there. People may have edited it since."""
         if self._saved:
             folder, written = self._saved
             with suppress(OSError):
                 if (folder / "placement.json").read_bytes() == written:
                     return folder
-        return Path(self._temporary_copy.name)
-
-    @cached_property
-    def _temporary_copy(self) -> tempfile.TemporaryDirectory[str]:
-        folder = tempfile.TemporaryDirectory(prefix="jetmatch-")
-        self._write(self._result.save, folder.name)
-        return folder
-
-    def _report(self) -> str:
-        return Path(self._temporary_copy.name, "report.html").read_text("utf-8")
+        return None
 
 
 class Stack(SectionsResult):
@@ -113,8 +103,12 @@ def place(
     in {name: array}. `atlas` is a folder, one of `atlas_list()` (default: "allen-mouse") or, with
     brainglobe-atlasapi, any BrainGlobe name. `out` is a folder to save the result in.
     """
-    result = run("place", options, input=sources(inputs), atlas=atlas_argument(atlas))
-    return Placement(result, options, out)
+    images = sources(inputs)
+    placed = Placement(
+        run("place", options, input=images, atlas=atlas_argument(atlas)), options, out
+    )
+    placed._files = [Path(path) for path, _, _ in images]
+    return placed
 
 
 @keywords_of("stack")

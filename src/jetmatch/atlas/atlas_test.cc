@@ -10,6 +10,8 @@
 #include "jetmatch/atlas/prepare.h"
 #include "jetmatch/atlas/structures.h"
 
+#include "jetmatch/base/targets_test.h"
+
 namespace jetmatch {
 namespace {
 
@@ -63,21 +65,23 @@ double plain_trilinear(const Volume<float>& volume, VoxelPoint v) {
 }
 
 TEST(Cut, MatchesPlainInterpolationInsideAndAcrossTheEdge) {
-  std::mt19937 random(1);
-  const auto volume = random_volume<float>(random, 100);
-  int lit = 0;
-  for (int trial = 0; trial < 40; ++trial) {
-    const Plane plane = random_plane(random);
-    const Image image = cut(volume, plane, {1 + trial, 20});
-    for (int y = 0; y < image.rows; ++y) {
-      for (int x = 0; x < image.cols; ++x) {
-        ASSERT_NEAR(image(y, x), plain_trilinear(volume, kGrid.to_voxel(plane({x + 0.5, y + 0.5}))),
-                    1e-3);
-        lit += image(y, x) > 0 ? 1 : 0;
+  on_every_target([] {
+    std::mt19937 random(1);
+    const auto volume = random_volume<float>(random, 100);
+    int lit = 0;
+    for (int trial = 0; trial < 40; ++trial) {
+      const Plane plane = random_plane(random);
+      const Image image = cut(volume, plane, {1 + trial, 20});
+      for (int y = 0; y < image.rows; ++y) {
+        for (int x = 0; x < image.cols; ++x) {
+          ASSERT_NEAR(image(y, x),
+                      plain_trilinear(volume, kGrid.to_voxel(plane({x + 0.5, y + 0.5}))), 1e-3);
+          lit += image(y, x) > 0 ? 1 : 0;
+        }
       }
     }
-  }
-  EXPECT_GT(lit, 4000);
+    EXPECT_GT(lit, 4000);
+  });
 }
 
 TEST(Cut, TakesLabelsFromTheNearestVoxel) {

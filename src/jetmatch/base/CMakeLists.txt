@@ -1,1 +1,1 @@
-jetmatch_room(base PRIVATE found::opencv TBB::tbb fmt::fmt)
+jetmatch_room(base PRIVATE found::opencv Eigen3::Eigen TBB::tbb fmt::fmt)

@@ -9,6 +9,33 @@
 
 namespace jetmatch {
 
+namespace {
+
+// OpenCV would start a pool of its own inside each of our tasks. Its setting is the whole
+// process's, so the last of our calls to end puts it back.
+class SerialOpenCv {
+ public:
+  SerialOpenCv() {
+    const std::scoped_lock lock(mutex_);
+    if (users_++ > 0) return;
+    threads_ = cv::getNumThreads();
+    cv::setNumThreads(0);
+  }
+  SerialOpenCv(const SerialOpenCv&) = delete;
+  SerialOpenCv& operator=(const SerialOpenCv&) = delete;
+  ~SerialOpenCv() {
+    const std::scoped_lock lock(mutex_);
+    if (--users_ == 0) cv::setNumThreads(threads_);
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int users_ = 0;
+  static inline int threads_ = 0;
+};
+
+}  // namespace
+
 std::optional<std::string> failure_of(const std::function<void()>& work) {
   try {
     work();
@@ -33,6 +60,8 @@ void Run::warn(const std::string& message) {
   if (on_warning) on_warning(message);
 }
 
+Run Run::without_warnings() { return Run(this); }
+
 void Run::progress(std::string_view stage, std::size_t done, std::size_t total) {
   throw_if_cancelled();
   const std::scoped_lock lock(reporting_);
@@ -43,26 +72,30 @@ void Run::with_threads(const std::function<void()>& work) {
   if (threads < 0) {
     throw std::invalid_argument(fmt::format("--threads is {}; it must be 0 or more", threads));
   }
-  // OpenCV would otherwise start a pool of its own inside each of our tasks.
-  static std::once_flag once;
-  std::call_once(once, [] { cv::setNumThreads(0); });
+  const SerialOpenCv serial;
   const int cores = tbb::info::default_concurrency();
   const int wanted = threads == 0 ? cores : std::min(threads, cores);
   if (tbb::this_task_arena::max_concurrency() == wanted) return work();
   tbb::task_arena(wanted).execute(work);
 }
 
-void Run::for_each(std::string_view stage, std::size_t count,
-                   const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> done = 0;
-  progress(stage, 0, count);
+void Run::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
   with_threads([&] {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
       throw_if_cancelled();
       // A thread that waits in an inner loop must not start another item and hold both in memory.
       tbb::this_task_arena::isolate([&] { work(i); });
-      progress(stage, ++done, count);
     });
+  });
+}
+
+void Run::for_each(std::string_view stage, std::size_t count,
+                   const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> done = 0;
+  progress(stage, 0, count);
+  for_each(count, [&](std::size_t i) {
+    work(i);
+    progress(stage, ++done, count);
   });
 }
 

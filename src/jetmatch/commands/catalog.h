@@ -14,4 +14,6 @@ namespace jetmatch {
 [[nodiscard]] std::vector<Command> shapes_commands();
 [[nodiscard]] std::vector<Command> stimuli_commands();
 
+[[nodiscard]] std::vector<Command> all_commands();
+
 }  // namespace jetmatch

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jetmatch/base/run.h"
-#include "jetmatch/io/image_source.h"
+#include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
 

@@ -1,1 +1,1 @@
-jetmatch_room(gabor USES image PRIVATE PkgConfig::fftw PkgConfig::hwy TBB::tbb fmt::fmt)
+jetmatch_room(gabor USES image PRIVATE PkgConfig::hwy TBB::tbb fmt::fmt)

@@ -83,17 +83,20 @@ double rounding_noise(const Bank& bank, const Image& image) {
   return kRelativeRounding * bank.gain * cv::norm(image, cv::NORM_INF);
 }
 
+JetField::JetField(const GaborTransform& transform)
+    : bank_(transform.bank()),
+      carriers_(bank_),
+      stride_(transform.stride()),
+      columns_(transform.columns()),
+      rows_(transform.rows()) {}
+
 JetField::JetField(const GaborTransform& transform, const Image& image, const JetOptions& options)
     : JetField(magnitude_field(transform, image, options)) {}
 
 JetField::JetField(const GaborTransform& transform, std::span<const float> values,
                    double blank_fraction, double noise, std::vector<Response> responses)
-    : bank_(transform.bank()),
-      carriers_(bank_),
-      stride_(transform.stride()),
-      columns_(transform.columns()),
-      rows_(transform.rows()),
-      responses_(std::move(responses)) {
+    : JetField(transform) {
+  responses_ = std::move(responses);
   const std::size_t cells = static_cast<std::size_t>(columns_) * rows_;
   if (values.empty() || values.size() % cells != 0) {
     throw std::invalid_argument("a jet field needs the same number of values for each cell");
@@ -125,9 +128,22 @@ JetField::JetField(const GaborTransform& transform, std::span<const float> value
   }
 }
 
-std::span<const float> JetField::cell(int column, int row) const {
-  const std::size_t size = jet_size();
-  return {&unit_jets_[(static_cast<std::size_t>(row) * columns_ + column) * size], size};
+JetField::JetField(const GaborTransform& transform, std::span<const Image> images,
+                   const JetContrast& contrast)
+    : JetField(transform) {
+  if (bank_.orientations != JetContrast::kOrientations) {
+    throw std::invalid_argument("only jets of 8 orientations can be evened out");
+  }
+  channels_ = bank_.size();
+  lengths_.assign(static_cast<std::size_t>(columns_) * rows_, 1);
+  unit_jets_.resize(lengths_.size() * jet_size());
+  thread_local std::vector<float> magnitudes;
+  magnitudes.resize(transform.output_size());
+  for (const Image& image : images) {
+    transform.magnitudes(image, magnitudes);
+    jet_math::add_evened(magnitudes.data(), lengths_.size(), channels_, jet_size(), contrast,
+                         1.0F / static_cast<float>(images.size()), unit_jets_.data());
+  }
 }
 
 float JetField::sample(PixelPoint position, std::span<float> unit_jet) const {

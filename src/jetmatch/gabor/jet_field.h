@@ -7,6 +7,8 @@
 #include "jetmatch/gabor/carriers.h"
 #include "jetmatch/gabor/transform.h"
 
+#include "jetmatch/gabor/jet_contrast.h"
+
 namespace jetmatch {
 
 using Response = std::complex<float>;
@@ -41,6 +43,11 @@ class JetField {
   JetField(const GaborTransform& transform, std::span<const float> values, double blank_fraction,
            double noise, std::vector<Response> responses = {});
 
+  // The mean of the evened unit jets of several pictures of one thing, such as an atlas's stains.
+  // Where they disagree, a cell is shorter than 1.
+  JetField(const GaborTransform& transform, std::span<const Image> images,
+           const JetContrast& contrast);
+
   [[nodiscard]] const Bank& bank() const { return bank_; }
   [[nodiscard]] const Carriers& carriers() const { return carriers_; }
   [[nodiscard]] int stride() const { return stride_; }
@@ -51,7 +58,10 @@ class JetField {
   [[nodiscard]] int jet_size() const { return unit_jet_size(channels_); }
   [[nodiscard]] bool has_phases() const { return !responses_.empty(); }
 
-  [[nodiscard]] std::span<const float> cell(int column, int row) const;
+  [[nodiscard]] std::span<const float> cell(int column, int row) const {
+    const std::size_t size = jet_size();
+    return {&unit_jets_[(static_cast<std::size_t>(row) * columns_ + column) * size], size};
+  }
   // Writes the unit jet at `position`, interpolated linearly. Returns the factor that turns it
   // back into raw values.
   float sample(PixelPoint position, std::span<float> unit_jet) const;
@@ -65,6 +75,8 @@ class JetField {
                     std::span<float> out) const;
 
  private:
+  explicit JetField(const GaborTransform& transform);
+
   Bank bank_;
   Carriers carriers_;
   int stride_ = 1;

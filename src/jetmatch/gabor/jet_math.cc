@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jetmatch/gabor/carriers.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "jetmatch/gabor/jet_math.cc"
 #include <hwy/foreach_target.h>
@@ -70,6 +72,59 @@ void vector_squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std
   }
 }
 
+void vector_add_evened(const float* magnitudes, std::size_t count, std::size_t kernels,
+                       std::size_t size, const JetContrast& contrast, float weight, float* sum) {
+  constexpr std::size_t kOrientations = JetContrast::kOrientations;
+  const Floats d;
+  const auto knee = hn::Set(d, contrast.knee);
+  const auto root_of_knee = hn::Sqrt(knee);
+  const auto centring = hn::Set(d, contrast.centring / kOrientations);
+  for (; count-- > 0; magnitudes += kernels, sum += size) {
+    HWY_ALIGN KernelValues jet;
+    auto squares = hn::Zero(d);
+    for (std::size_t scale = 0; scale < kernels; scale += kOrientations) {
+      auto total = hn::Zero(d);
+      for (std::size_t i = scale; i < scale + kOrientations; i += hn::Lanes(d)) {
+        const auto root = hn::Sqrt(hn::LoadU(d, magnitudes + i) + knee) - root_of_knee;
+        hn::Store(root, d, &jet[i]);
+        total = total + root;
+      }
+      const auto offset = centring * hn::SumOfLanes(d, total);
+      for (std::size_t i = scale; i < scale + kOrientations; i += hn::Lanes(d)) {
+        const auto value = hn::Load(d, &jet[i]) - offset;
+        hn::Store(value, d, &jet[i]);
+        squares = hn::MulAdd(value, value, squares);
+      }
+    }
+    const float factor = weight / std::sqrt(hn::GetLane(hn::SumOfLanes(d, squares)) +
+                                            contrast.faint * contrast.faint);
+    for (std::size_t i = 0; i < kernels; i += hn::Lanes(d)) {
+      hn::StoreU(hn::MulAdd(hn::Set(d, factor), hn::Load(d, &jet[i]), hn::LoadU(d, sum + i)), d,
+                 sum + i);
+    }
+    sum[kernels] += factor * contrast.faint;
+  }
+}
+
+void vector_shift_table(const float* jet, std::size_t channels, const float* planes, int plane_step,
+                        int row_step, float* table) {
+  const Floats d;
+  for (int column = 0; column < kShiftColumns; column += static_cast<int>(hn::Lanes(d))) {
+    hn::Vec<Floats> sums[kShiftRows];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (std::size_t c = 0; c < channels; ++c) {
+      const auto value = hn::Set(d, jet[c]);
+      const float* plane = planes + c * plane_step + column;
+      for (int row = 0; row < kShiftRows; ++row) {
+        sums[row] = hn::MulAdd(value, hn::LoadU(d, plane + row * row_step), sums[row]);
+      }
+    }
+    for (int row = 0; row < kShiftRows; ++row) {
+      hn::StoreU(sums[row], d, table + row * kShiftColumns + column);
+    }
+  }
+}
+
 }  // namespace jetmatch::jet_math::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -80,6 +135,8 @@ HWY_EXPORT(vector_dot);
 HWY_EXPORT(vector_dots);
 HWY_EXPORT(vector_cosine);
 HWY_EXPORT(vector_squared_distances);
+HWY_EXPORT(vector_add_evened);
+HWY_EXPORT(vector_shift_table);
 
 float dot(const float* a, const float* b, std::size_t size) {
   return HWY_DYNAMIC_DISPATCH(vector_dot)(a, b, size);
@@ -97,6 +154,17 @@ float cosine(const float* unit_jet, const Blend& blend, std::size_t size) {
 void squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std::size_t channels,
                        std::size_t size, float* out) {
   HWY_DYNAMIC_DISPATCH(vector_squared_distances)(a, b, count, channels, size, out);
+}
+
+void add_evened(const float* magnitudes, std::size_t count, std::size_t kernels, std::size_t size,
+                const JetContrast& contrast, float weight, float* sum) {
+  HWY_DYNAMIC_DISPATCH(vector_add_evened)(magnitudes, count, kernels, size, contrast, weight, sum);
+}
+
+void shift_table(std::span<const float> jet, const float* planes, int plane_step, int row_step,
+                 float* table) {
+  HWY_DYNAMIC_DISPATCH(vector_shift_table)
+  (jet.data(), jet.size(), planes, plane_step, row_step, table);
 }
 
 }  // namespace jetmatch::jet_math

@@ -3,6 +3,10 @@
 #include <array>
 #include <cstddef>
 
+#include <span>
+
+#include "jetmatch/gabor/jet_contrast.h"
+
 // The inner loops of matching, as vector code. `size` is always a multiple of 8.
 namespace jetmatch::jet_math {
 
@@ -30,5 +34,19 @@ struct ScaledJets {
 // For each of `count` pairs, the squared distance between their first `channels` raw values.
 void squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std::size_t channels,
                        std::size_t size, float* out);
+
+// Evens out the magnitudes of `count` jets of 8 orientations and `kernels` values, and adds
+// `weight` times their unit jets, of `size` floats each, to `sum`.
+void add_evened(const float* magnitudes, std::size_t count, std::size_t kernels, std::size_t size,
+                const JetContrast& contrast, float weight, float* sum);
+
+// A table of shifts has this many columns, of which the last is unused, and one row fewer.
+inline constexpr int kShiftColumns = 8;
+inline constexpr int kShiftRows = kShiftColumns - 1;
+
+// table[row][column] = the sum over channels c of jet[c] * planes[c][row][column], for planes that
+// are `plane_step` floats apart, with rows `row_step` apart.
+void shift_table(std::span<const float> jet, const float* planes, int plane_step, int row_step,
+                 float* table);
 
 }  // namespace jetmatch::jet_math

@@ -1,1 +1,1 @@
-jetmatch_room(geometry)
+jetmatch_room(geometry PUBLIC found::opencv)

@@ -2,6 +2,8 @@
 
 #include "jetmatch/geometry/point.h"
 
+#include <opencv2/core/types.hpp>
+
 namespace jetmatch {
 
 // x' = a11 x + a12 y + tx, y' = a21 x + a22 y + ty.
@@ -31,6 +33,8 @@ struct Affine2 {
     return back * translation({-tx, -ty});
   }
 
+  friend bool operator==(const Affine2&, const Affine2&) = default;
+
   // (a * b)(p) is a(b(p)).
   friend constexpr Affine2 operator*(const Affine2& a, const Affine2& b) {
     const PixelPoint x = a.linear({b.a11, b.a21});
@@ -39,5 +43,13 @@ struct Affine2 {
     return {x.x, y.x, t.x, x.y, y.y, t.y};
   }
 };
+
+// The box around `box` once it is mapped.
+[[nodiscard]] inline cv::Rect2d mapped_box(const cv::Rect2d& box, const Affine2& map) {
+  const PixelPoint centre = map({box.x + box.width / 2, box.y + box.height / 2});
+  const double width = std::abs(map.a11) * box.width + std::abs(map.a12) * box.height;
+  const double height = std::abs(map.a21) * box.width + std::abs(map.a22) * box.height;
+  return {centre.x - width / 2, centre.y - height / 2, width, height};
+}
 
 }  // namespace jetmatch

@@ -25,6 +25,12 @@ Image shrunk_to(const Image& image, int longest_side) {
       image, {std::max(1, cvRound(image.cols * scale)), std::max(1, cvRound(image.rows * scale))});
 }
 
+Image in_square_pixels(const Image& image, double aspect) {
+  if (aspect == 1) return image;
+  return resized(image, {std::max(1, cvRound(image.cols / std::max(aspect, 1.0))),
+                         std::max(1, cvRound(image.rows * std::min(aspect, 1.0)))});
+}
+
 Image blurred(const Image& image, double sigma_px) {
   // A narrower Gaussian falls within one pixel.
   if (sigma_px < 0.25) return image;

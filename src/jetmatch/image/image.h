@@ -17,6 +17,9 @@ using Mask = cv::Mat1b;
 // Shrinks until no side exceeds `longest_side`. A smaller image is returned as it is.
 [[nodiscard]] Image shrunk_to(const Image& image, int longest_side);
 
+// From pixels whose height is `aspect` times their width. It only shrinks, so none is made up.
+[[nodiscard]] Image in_square_pixels(const Image& image, double aspect);
+
 [[nodiscard]] Image blurred(const Image& image, double sigma_px);
 
 // An image of `size` whose position p shows `image` at to_source(p), by linear interpolation, and

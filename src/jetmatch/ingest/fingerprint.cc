@@ -4,6 +4,8 @@
 
 #include "jetmatch/io/hasher.h"
 
+#include "jetmatch/io/image_file.h"
+
 namespace jetmatch {
 namespace {
 

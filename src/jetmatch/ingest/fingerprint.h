@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jetmatch/io/section.h"
+#include "jetmatch/study/section.h"
 
 namespace jetmatch {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "jetmatch/io/image_source.h"
+#include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
 

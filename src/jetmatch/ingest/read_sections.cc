@@ -16,6 +16,10 @@
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/text.h"
 
+#include "jetmatch/ingest/pyramids.h"
+
+#include "jetmatch/io/corrections.h"
+
 namespace jetmatch {
 namespace {
 
@@ -54,13 +58,6 @@ std::string reason_of(const std::string& error, const Scan& scan) {
     }
   }
   return error;
-}
-
-// Only ever shrinks, so that no pixel is made up.
-Image in_square_pixels(const Image& image, double aspect) {
-  if (aspect == 1) return image;
-  return resized(image, {std::max(1, cvRound(image.cols / std::max(aspect, 1.0))),
-                         std::max(1, cvRound(image.rows * std::min(aspect, 1.0)))});
 }
 
 class SeriesReader {
@@ -176,6 +173,7 @@ class SeriesReader {
   }
 
   void hand_on(Section& section, SectionPixels pixels) const {
+    section.anatomy = anatomy_of(section);
     pixels.anatomy = in_square_pixels(pixels.anatomy, section.scan.pixel_aspect);
     section.failure = failure_of([&] { use_(section, pixels); }).value_or("");
   }

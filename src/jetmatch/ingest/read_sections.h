@@ -8,7 +8,7 @@
 
 #include "jetmatch/base/run.h"
 #include "jetmatch/io/image_file.h"
-#include "jetmatch/io/section.h"
+#include "jetmatch/study/section.h"
 
 namespace jetmatch {
 

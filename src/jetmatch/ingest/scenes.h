@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "jetmatch/base/run.h"
-#include "jetmatch/io/section.h"
+#include "jetmatch/study/section.h"
+
+#include "jetmatch/io/image_file.h"
 
 namespace jetmatch {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "jetmatch/base/run.h"
-#include "jetmatch/io/section.h"
+#include "jetmatch/study/section.h"
 
 namespace jetmatch {
 

@@ -1,4 +1,4 @@
-jetmatch_room(io USES base regions stack simulate
+jetmatch_room(io USES stacking shapes measure simulate
               PRIVATE PkgConfig::vips PkgConfig::gmodule PkgConfig::tiff PkgConfig::xxhash
                       found::teem found::nifti found::csv nlohmann_json::nlohmann_json
                       pugixml::pugixml ZLIB::ZLIB TBB::tbb fmt::fmt)

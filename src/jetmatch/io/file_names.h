@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/io/section.h"
+#include "jetmatch/study/section.h"
 
 namespace jetmatch {
 

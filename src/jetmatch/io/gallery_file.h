@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "jetmatch/graph/gallery.h"
+#include "jetmatch/shapes/gallery.h"
 
 // A line that names the format, a line of JSON (version, model, entries, checksum), then each
 // entry's unit jets, lengths and any responses, as little-endian float32.

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "jetmatch/regions/outlines.h"
+#include "jetmatch/measure/outlines.h"
 
 namespace jetmatch {
 

@@ -48,4 +48,15 @@ std::string encode_jpeg(const cv::Mat& pixels, int quality) {
   });
 }
 
+cv::Mat decode_jpeg(std::string bytes) {
+  start_vips();
+  VipsImage* loaded = nullptr;
+  const int failed = vips_jpegload_buffer(bytes.data(), bytes.size(), &loaded, nullptr);
+  const decode::VipsHandle image(loaded);
+  if (failed != 0 || vips_image_wio_input(loaded) != 0) {
+    throw std::runtime_error(std::string("a picture could not be decoded: ") + vips_error_buffer());
+  }
+  return cv::Mat(image->Ysize, image->Xsize, CV_8UC(image->Bands), image->data).clone();
+}
+
 }  // namespace jetmatch

@@ -6,25 +6,13 @@
 #include <vector>
 
 #include "jetmatch/image/image.h"
-#include "jetmatch/io/image_source.h"
+#include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
 
 // A file's content decides its format. Sizes and boxes are in full-resolution pixels, after any
 // EXIF turn. Errors are std::runtime_error and start with the source's name. Each call works on
 // the calling thread alone, and any number may run at once.
-
-// Larger images are refused before any pixel is read. A whole slide at 40x is 200,000 x 100,000.
-constexpr int kMaxImageSide = 1'000'000;
-constexpr double kMaxImagePixels = 1e11;
-constexpr int kMaxChannels = 128;
-constexpr int kMaxFocalPlanes = 128;
-
-// How ImageJ turns pixels into the lengths in its tables: (pixel - origin) x scale.
-struct Calibration {
-  PixelPoint scale{1, 1};
-  PixelPoint origin;
-};
 
 struct ImageInfo {
   // Of a slide that was scanned in part, the scanned bounds, as QuPath and Bio-Formats have it.
@@ -102,6 +90,9 @@ struct Channels {
 // A file's bytes, from grey, RGB or (PNG only) RGBA pixels of 8 or (PNG only) 16 bits.
 [[nodiscard]] std::string encode_png(const cv::Mat& pixels);
 [[nodiscard]] std::string encode_jpeg(const cv::Mat& pixels, int quality = 85);
+
+// The pixels of what encode_jpeg made.
+[[nodiscard]] cv::Mat decode_jpeg(std::string bytes);
 
 // Call before using libvips directly.
 void start_vips();

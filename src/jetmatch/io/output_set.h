@@ -9,8 +9,8 @@
 
 #include "jetmatch/base/run.h"
 #include "jetmatch/io/atomic_file.h"
-#include "jetmatch/io/image_source.h"
 #include "jetmatch/io/results_record.h"
+#include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
 

@@ -11,6 +11,8 @@
 #include "jetmatch/io/scratch_test.h"
 #include "jetmatch/io/series_file.h"
 
+#include "jetmatch/io/corrections.h"
+
 namespace jetmatch {
 namespace {
 
@@ -47,14 +49,14 @@ TEST(SeriesFile, JsonAndXmlGiveTheKnownPoint) {
 TEST(SeriesFile, AnchoringHasNoShearYetMeansTheSame) {
   const Plane plane{{5000, 900, 10000}, {0.5, 1, -11}, {-0.8, 10, 2}};
   const Affine2 to_box{2, 0, -40, 0, 2, -20};
-  for (const Warp& warp :
-       {Warp(), Warp(900, 700, {{{400, 300}, {420, 290}}, {{600, 500}, {590, 520}}})}) {
+  for (const Mesh& warp :
+       {Mesh(), Mesh(900, 700, {{{400, 300}, {420, 290}}, {{600, 500}, {590, 520}}})}) {
     SeriesSlice slice{.width = 500, .height = 380};
     anchor(slice, plane, warp, to_box, {900, 700}, kAllen);
     const Plane exported = plane_of(slice, kAllen);
     EXPECT_NEAR(dot(exported.right, exported.down), 0, 1e-9);
     for (const PixelPoint p : {PixelPoint{25, 15}, {250, 190}, {460, 40}, {300, 350}}) {
-      EXPECT_LT(length(exported(warp_of(slice)(p)) - plane(warp(to_box(p)))), 1);
+      EXPECT_LT(length(exported(mesh_of(slice)(p)) - plane(warp(to_box(p)))), 1);
     }
   }
 }
@@ -67,19 +69,20 @@ PlacementFile example_placement(const Scratch& scratch) {
   section.channel_files = {{section.source, "DAPI"}};
   section.correction.mirrored = true;
   const Plane plane{{5000.125, 900, 10000}, {0.5, 1, -11}, {-0.8, 10, 2}};
-  return {
-      .settings = {{"spacing", 50.5}, {"mirror", std::int64_t{1}}, {"channel", std::string("x")}},
-      .sections = {section},
-      .placements = {{.status = Status::kCheck,
-                      .note = "torn",
-                      .plane = plane,
-                      .warp = Warp(80, 60, {{{40, 30}, {42, 29}}}),
-                      .candidates = {{100, 0.5, plane}},
-                      .profile = {50, 100, {0.25, 0.5}},
-                      .votes = {{1, 2, 300}},
-                      .tissue = {{{1, 1}, {9, 1}, {9, 9}}}}},
-      .exports = {{"a_s007.jpg", "", 7}},
-      .series = {{Tilt{1, 2}, -50}}};
+  PlacementFile file{
+      {.options = {.spacing_um = 50.5, .mirror = true, .channel = "x"},
+       .sections = {section},
+       .placements = {{.status = Status::kCheck,
+                       .note = "torn",
+                       .plane = plane,
+                       .mapping = mapping_of({.mesh = Mesh(80, 60, {{{40, 30}, {42, 29}}})}),
+                       .candidates = {{100, 0.5, plane}},
+                       .profile = {50, 100, {0.25, 0.5}},
+                       .votes = {{1, 2, 300}},
+                       .tissue = {{{1, 1}, {9, 1}, {9, 9}}}}},
+       .series = {{Tilt{1, 2}, -50}}}};
+  file.exports = {{"a_s007.jpg", "", 7}};
+  return file;
 }
 
 TEST(PlacementFile, ComesBackWholeAndFollowsAMove) {
@@ -89,7 +92,7 @@ TEST(PlacementFile, ComesBackWholeAndFollowsAMove) {
   write_file(scratch / "out/placement.json", text);
   const PlacementFile read = read_placement_file(scratch / "out/placement.json");
   EXPECT_EQ(to_json(read, scratch / "out"), text);
-  EXPECT_NEAR(read.placements.at(0).warp({42, 29}).x, 40, 1e-9);
+  EXPECT_NEAR(read.placements.at(0).mapping({42, 29}).x, 40, 1e-9);
 
   std::filesystem::create_directory(scratch / "moved");
   for (const std::string name : {"in", "out"})
@@ -150,7 +153,7 @@ TEST(Fuzz, SeriesFiles) {
     fuzz(sample, "theirs.json", [](const std::string& text) {
       for (const SeriesSlice& slice : parse_series(text, "theirs.json").slices) {
         if (!slice.anchoring) continue;
-        EXPECT_TRUE(std::isfinite(length(plane_of(slice, kAllen)(warp_of(slice)({1, 1}))))) << text;
+        EXPECT_TRUE(std::isfinite(length(plane_of(slice, kAllen)(mesh_of(slice)({1, 1}))))) << text;
       }
     });
   }

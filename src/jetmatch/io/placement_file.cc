@@ -13,6 +13,8 @@
 #include "jetmatch/io/text.h"
 #include "jetmatch/io/version.h"
 
+#include "jetmatch/io/mapping_json.h"
+
 namespace jetmatch {
 namespace {
 
@@ -112,10 +114,7 @@ void put_placement(Json& json, const Placement& placement) {
   json["hemisphere"] = name_of(placement.hemisphere);
   json["side_source"] = name_of(placement.side_source);
   json["score"] = to_places(placement.score, 1e6);
-  Json& markers = json["markers"] = Json::array();
-  for (const auto& [plane, image] : placement.warp.markers()) {
-    markers.push_back({plane.x, plane.y, image.x, image.y});
-  }
+  put_mapping(json, placement.mapping);
   Json& candidates = json["candidates"] = Json::array();
   for (const Candidate& candidate : placement.candidates) {
     candidates.push_back({{"depth_um", to_places(candidate.depth_um, 1e2)},
@@ -131,14 +130,11 @@ void put_placement(Json& json, const Placement& placement) {
   for (const NodeVote& vote : placement.votes) {
     votes.push_back({to_places(vote.x, 10), to_places(vote.y, 10), to_places(vote.offset_um, 1)});
   }
-  Json& tissue = json["tissue"] = Json::array();
-  for (const auto& outline : placement.tissue) {
-    Json& flat = tissue.emplace_back(Json::array());
-    for (const PixelPoint& p : outline) {
-      flat.push_back(to_places(p.x, 100));
-      flat.push_back(to_places(p.y, 100));
-    }
+  Contours tissue = placement.tissue;
+  for (auto& outline : tissue) {
+    for (PixelPoint& p : outline) p = {to_places(p.x, 100), to_places(p.y, 100)};
   }
+  json["tissue"] = json_of(tissue);
 }
 
 Placement placement_in(const Json& json, const cv::Rect& box) {
@@ -154,22 +150,52 @@ Placement placement_in(const Json& json, const cv::Rect& box) {
   placement.hemisphere = named<Hemisphere>(kHemispheres, json.at("hemisphere"));
   placement.side_source = named<SideSource>(kSideSources, json.at("side_source"));
   placement.score = json.at("score");
-  std::vector<Marker> markers;
-  for (const Json& m : json.at("markers"))
-    markers.push_back({{m.at(0), m.at(1)}, {m.at(2), m.at(3)}});
-  if (!markers.empty()) placement.warp = Warp(box.width, box.height, std::move(markers));
+  placement.mapping = mapping_in(json, box.size());
   for (const Json& c : json.at("candidates")) {
     placement.candidates.push_back({c.at("depth_um"), c.at("score"), plane_in(c.at("plane"))});
   }
   const Json& profile = json.at("profile");
   placement.profile = {profile.at("first_um"), profile.at("step_um"), profile.at("scores")};
   for (const Json& v : json.at("votes")) placement.votes.push_back({v.at(0), v.at(1), v.at(2)});
-  for (const Json& flat : json.at("tissue")) {
-    auto& outline = placement.tissue.emplace_back();
-    for (std::size_t i = 0; i < flat.size(); i += 2)
-      outline.push_back({flat.at(i), flat.at(i + 1)});
-  }
+  placement.tissue = contours_in(json.at("tissue"));
   return placement;
+}
+
+// By their flags' names.
+Json json_of(const PlaceOptions& options) {
+  return {{"atlas", options.atlas},
+          {"independent", options.independent ? 1 : 0},
+          {"unordered", options.unordered ? 1 : 0},
+          {"spacing", or_null(options.spacing_um)},
+          {"depth-range", options.depth_range},
+          {"number-pattern", options.number_pattern},
+          {"plane", name_of(options.plane)},
+          {"hemisphere", options.hemisphere ? name_of(*options.hemisphere) : ""},
+          {"mirror", options.mirror ? 1 : 0},
+          {"partial", options.partial ? 1 : 0},
+          {"channel", options.channel},
+          {"pixel-size", or_null(options.pixel_size_um)},
+          {"slide-order", options.slide_order},
+          {"corrections", options.corrections.string()}};
+}
+
+PlaceOptions options_in(const Json& json) {
+  const bool has_side = !json.value("hemisphere", "").empty();
+  return {.atlas = json.value("atlas", ""),
+          .independent = json.value("independent", 0) != 0,
+          .unordered = json.value("unordered", 0) != 0,
+          .spacing_um = if_present<double>(json, "spacing"),
+          .depth_range = json.value("depth-range", ""),
+          .number_pattern = json.value("number-pattern", ""),
+          .hemisphere = has_side
+                            ? std::optional(named<Hemisphere>(kHemispheres, json["hemisphere"]))
+                            : std::nullopt,
+          .mirror = json.value("mirror", 0) != 0,
+          .partial = json.value("partial", 0) != 0,
+          .channel = json.value("channel", ""),
+          .pixel_size_um = if_present<double>(json, "pixel-size"),
+          .slide_order = json.value("slide-order", "rows"),
+          .corrections = json.value("corrections", "")};
 }
 
 Json json_of(const Selection& selection) {
@@ -298,18 +324,13 @@ std::string picture_in(const Json& json, const char* key) {
 
 PlacementFile placement_file_in(const Json& json, const fs::path& folder) {
   const Json& atlas = json.at("atlas");
-  PlacementFile file{.atlas_name = atlas.at("name"),
-                     .atlas_folder = get_path(atlas, folder),
-                     .atlas_hash = atlas.at("hash"),
-                     .plane = named<CuttingPlane>(kPlanes, json.at("plane")),
-                     .summary = json.at("summary"),
-                     .hashes = json.at("hashes")};
-  for (const auto& [key, value] : json.at("settings").items()) {
-    Cell& cell = file.settings[key];
-    if (value.is_string()) cell = value.get<std::string>();
-    if (value.is_number_float()) cell = value.get<double>();
-    if (value.is_number_integer()) cell = value.get<std::int64_t>();
-  }
+  PlacementFile file{{.options = options_in(json.at("settings")), .summary = json.at("summary")},
+                     atlas.at("name"),
+                     get_path(atlas, folder),
+                     atlas.at("hash"),
+                     {},
+                     json.at("hashes")};
+  file.options.plane = named<CuttingPlane>(kPlanes, json.at("plane"));
   for (const Json& series : json.at("series")) {
     SeriesFit& fit = file.series.emplace_back();
     fit.spacing_um = if_present<double>(series, "spacing_um");
@@ -336,18 +357,12 @@ std::string to_json(const PlacementFile& file, const fs::path& folder) {
             {"version", kVersion},
             {"jetmatch", version()},
             {"atlas", {{"name", file.atlas_name}, {"hash", file.atlas_hash}}},
-            {"plane", name_of(file.plane)},
-            {"settings", Json::object()},
+            {"plane", name_of(file.options.plane)},
+            {"settings", json_of(file.options)},
             {"series", Json::array()},
             {"summary", file.summary},
             {"hashes", file.hashes}};
   put_path(head["atlas"], file.atlas_folder, base);
-  for (const auto& [key, cell] : file.settings) {
-    Json& value = head["settings"][key];
-    if (const auto* text = std::get_if<std::string>(&cell)) value = *text;
-    if (const auto* number = std::get_if<double>(&cell)) value = *number;
-    if (const auto* whole = std::get_if<std::int64_t>(&cell)) value = *whole;
-  }
   for (const SeriesFit& fit : file.series) {
     Json& series = head["series"].emplace_back(Json{{"spacing_um", or_null(fit.spacing_um)}});
     if (fit.tilt)

@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/io/section.h"
-#include "jetmatch/io/table.h"
-#include "jetmatch/placement/placement.h"
+#include "jetmatch/study/brain.h"
 
 namespace jetmatch {
 
@@ -23,22 +21,13 @@ struct SectionExport {
   int nr = 0;
 };
 
-// All that placement.json holds.
-struct PlacementFile {
-  // Each option of `place`, by its flag's name.
-  std::map<std::string, Cell> settings;
+// All that placement.json holds. As it is read, the atlas is only named, and not opened.
+struct PlacementFile : Brain {
   std::string atlas_name;
   std::filesystem::path atlas_folder;
   std::string atlas_hash;
-  CuttingPlane plane = CuttingPlane::kCoronal;
-
-  // These three are parallel.
-  std::vector<Section> sections;
-  std::vector<Placement> placements;
+  // One for each section.
   std::vector<SectionExport> exports;
-
-  std::vector<SeriesFit> series;
-  std::vector<std::string> summary;
   // A hash of each file that a person might edit, by its name.
   std::map<std::string, std::string> hashes;
 };

@@ -35,11 +35,11 @@ Plane plane_of(const SeriesSlice& slice, const QuickNiiSpace& space) {
           (1 / slice.height) * space.to_displacement({a[6], a[7], a[8]})};
 }
 
-Warp warp_of(const SeriesSlice& slice) {
-  return slice.markers.empty() ? Warp() : Warp(slice.width, slice.height, slice.markers);
+Mesh mesh_of(const SeriesSlice& slice) {
+  return slice.markers.empty() ? Mesh() : Mesh(slice.width, slice.height, slice.markers);
 }
 
-void anchor(SeriesSlice& slice, const Plane& plane, const Warp& warp, const Affine2& to_box,
+void anchor(SeriesSlice& slice, const Plane& plane, const Mesh& warp, const Affine2& to_box,
             PixelPoint box_size, const QuickNiiSpace& space) {
   const Affine2 from_box = to_box.inverse();
   const Plane square = without_shear(plane * to_box, from_box(0.5 * box_size));

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
+#include "jetmatch/geometry/mesh.h"
 #include "jetmatch/geometry/plane.h"
-#include "jetmatch/placement/warp.h"
 
 namespace jetmatch {
 
@@ -46,14 +46,14 @@ struct SeriesFile {
 
 [[nodiscard]] std::string to_json(const SeriesFile& series);
 
-// Pixel p of an anchored slice's frame shows the atlas point plane_of(p) after warp_of(p).
+// Pixel p of an anchored slice's frame shows the atlas point plane_of(p) after mesh_of(p).
 [[nodiscard]] Plane plane_of(const SeriesSlice& slice, const QuickNiiSpace& space);
-[[nodiscard]] Warp warp_of(const SeriesSlice& slice);
+[[nodiscard]] Mesh mesh_of(const SeriesSlice& slice);
 
 // Sets the anchoring and markers of a slice that has its size. `plane` and `warp` are in the pixels
 // of a box of `box_size`, which `to_box` maps the slice's pixels to by scale and
 // shift. VisuAlign discards shear, so the anchoring has none and the markers carry it.
-void anchor(SeriesSlice& slice, const Plane& plane, const Warp& warp, const Affine2& to_box,
+void anchor(SeriesSlice& slice, const Plane& plane, const Mesh& warp, const Affine2& to_box,
             PixelPoint box_size, const QuickNiiSpace& space);
 
 }  // namespace jetmatch

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "jetmatch/graph/shape_model.h"
+#include "jetmatch/shapes/shape_model.h"
 
 namespace jetmatch {
 

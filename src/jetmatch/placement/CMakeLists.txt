@@ -1,1 +1,1 @@
-jetmatch_room(placement USES atlas graph PRIVATE PkgConfig::hwy TBB::tbb fmt::fmt)
+jetmatch_room(placement USES registration study PRIVATE PkgConfig::hwy Eigen3::Eigen fmt::fmt)

@@ -12,7 +12,7 @@ namespace jetmatch {
 namespace {
 
 // Raise this with any change to how pages are made or described.
-constexpr int kAlbumVersion = 1;
+constexpr int kAlbumVersion = 2;
 // Refinement reaches the planes between these steps, and some way beyond them.
 constexpr double kDepthStepUnits = 1.25;
 constexpr double kTiltStepDeg = 4;
@@ -56,7 +56,7 @@ std::vector<Page> pages_at(const AtlasViews& views, Tilt tilt) {
   return pages;
 }
 
-void lay_out(Album& album, const AtlasViews& views, const ForEach& for_each) {
+void lay_out(Album& album, const AtlasViews& views, Run& run) {
   // Sagittal sections have no symmetry that keeps one angle small.
   const int sideways = views.cutting() == CuttingPlane::kSagittal ? kNoddingTilts : kSidewaysTilts;
   for (int ml = -sideways; ml <= sideways; ++ml) {
@@ -65,8 +65,8 @@ void lay_out(Album& album, const AtlasViews& views, const ForEach& for_each) {
     }
   }
   std::vector<std::vector<Page>> pages(album.chapters.size());
-  for_each("outlining the atlas", pages.size(),
-           [&](std::size_t i) { pages[i] = pages_at(views, album.chapters[i].tilt); });
+  run.for_each("outlining the atlas", pages.size(),
+               [&](std::size_t i) { pages[i] = pages_at(views, album.chapters[i].tilt); });
   for (std::size_t i = 0; i < pages.size(); ++i) {
     album.chapters[i].first_page = static_cast<int>(album.pages.size());
     album.pages.insert(album.pages.end(), pages[i].begin(), pages[i].end());
@@ -89,9 +89,9 @@ DepthGrid depth_grid(const AtlasViews& views) {
   return {first + step / 2, step, count};
 }
 
-Album build_album(const AtlasViews& views, const ForEach& for_each) {
+Album build_album(const AtlasViews& views, Run& run) {
   Album album;
-  lay_out(album, views, for_each);
+  lay_out(album, views, run);
 
   constexpr int kPagesInSheet = 6;
   const auto pages = static_cast<int>(album.pages.size());
@@ -106,7 +106,7 @@ Album build_album(const AtlasViews& views, const ForEach& for_each) {
   };
   std::vector<int> starts;
   for (int first = 0; first < pages; first += kPagesInSheet) starts.push_back(first);
-  compress_into(album, {starts, draw}, kComponents, for_each);
+  compress_into(album, {starts, draw}, kComponents, run);
   return album;
 }
 

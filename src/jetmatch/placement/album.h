@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/placement/atlas_views.h"
-#include "jetmatch/placement/for_each.h"
 
 namespace jetmatch {
 
@@ -46,9 +46,9 @@ struct Album {
 };
 
 // For sections with an outline.
-[[nodiscard]] Album build_album(const AtlasViews& views, const ForEach& for_each);
+[[nodiscard]] Album build_album(const AtlasViews& views, Run& run);
 // For crops and fragments: windows of every size and position on the untilted planes.
-[[nodiscard]] Album build_window_album(const AtlasViews& views, const ForEach& for_each);
+[[nodiscard]] Album build_window_album(const AtlasViews& views, Run& run);
 
 // Changes whenever albums built earlier from the same atlas would no longer do.
 [[nodiscard]] std::string album_recipe(CuttingPlane cutting);

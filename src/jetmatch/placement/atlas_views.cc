@@ -111,13 +111,9 @@ std::vector<Image> AtlasViews::pictures(const Plane& plane, Hemisphere extent,
   return images;
 }
 
-Jets AtlasViews::jets(const Plane& plane, Hemisphere extent, const GaborTransform& transform,
-                      cv::Size size) const {
-  Jets sum;
-  for (const Image& image : pictures(plane, extent, size)) {
-    add_jets(transform, image, 1.0F / static_cast<float>(references_.size()), sum);
-  }
-  return sum;
+JetField AtlasViews::jets(const Plane& plane, Hemisphere extent, const GaborTransform& transform,
+                          cv::Size size) const {
+  return jets_of(transform, pictures(plane, extent, size));
 }
 
 Hemisphere opposite(Hemisphere side) {

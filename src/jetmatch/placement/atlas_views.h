@@ -4,7 +4,7 @@
 
 #include "jetmatch/atlas/atlas.h"
 #include "jetmatch/placement/description.h"
-#include "jetmatch/placement/placement.h"
+#include "jetmatch/study/placement.h"
 
 namespace jetmatch {
 
@@ -45,9 +45,9 @@ class AtlasViews {
   [[nodiscard]] std::vector<Image> pictures(const Plane& plane, Hemisphere extent,
                                             cv::Size size) const;
   // The mean of all references' jets. `size` must be the transform's.
-  [[nodiscard]] Jets jets(const Plane& plane, Hemisphere extent,
-                          const GaborTransform& transform = node_transform(),
-                          cv::Size size = {kFrameSide, kFrameSide}) const;
+  [[nodiscard]] JetField jets(const Plane& plane, Hemisphere extent,
+                              const GaborTransform& transform = node_transform(),
+                              cv::Size size = {kFrameSide, kFrameSide}) const;
 
  private:
   void keep_within(Hemisphere extent, const Plane& plane, Image& image) const;

@@ -5,6 +5,8 @@
 
 #include "jetmatch/placement/album.h"
 
+#include "jetmatch/placement/product.h"
+
 namespace jetmatch {
 
 // An album's pages in runs that are drawn together.
@@ -16,6 +18,6 @@ struct Sheets {
 
 // Fills in the basis and coordinates of an album that has its pages. Only a sample of the sketches
 // is ever in memory at once.
-void compress_into(Album& album, const Sheets& sheets, int components, const ForEach& for_each);
+void compress_into(Album& album, const Sheets& sheets, int components, Run& run);
 
 }  // namespace jetmatch

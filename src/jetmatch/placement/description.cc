@@ -76,30 +76,25 @@ const GaborTransform& node_transform() {
   return transform;
 }
 
-void add_jets(const GaborTransform& transform, const Image& image, float weight, Jets& sum) {
+JetField jets_of(const GaborTransform& transform, std::span<const Image> images) {
   // Roots and centring let weak structure and its direction count, in any stain. Flat tissue must
   // stay faint, or its noise would count as much.
   constexpr JetContrast kContrast{.knee = 0.01F, .centring = 0.65F, .faint = 0.15F};
-  thread_local std::vector<float> magnitudes;
-  magnitudes.resize(transform.output_size());
-  sum.resize(magnitudes.size());
-  transform.magnitudes(image, magnitudes);
-  add_normalised(magnitudes, kContrast, weight, sum);
+  return {transform, images, kContrast};
 }
 
 int sketch_size() { return static_cast<int>(sketch_nodes().size()) * kJetSize; }
 
-Sketch sketch_of(const Jets& jets, int columns, cv::Point middle) {
-  const int rows = static_cast<int>(jets.size()) / kJetSize / columns;
+Sketch sketch_of(const JetField& jets, cv::Point middle) {
   Sketch sketch(sketch_size());
   float* pooled = sketch.data();
   for (const cv::Point node : sketch_nodes()) {
     for (int dy = -1; dy <= 1; ++dy) {
       for (int dx = -1; dx <= 1; ++dx) {
         const cv::Point at = middle + 2 * node + cv::Point(dx, dy);
-        if (!at.inside({0, 0, columns, rows})) continue;
+        if (!at.inside({0, 0, jets.columns(), jets.rows()})) continue;
         const auto weight = static_cast<float>((2 - std::abs(dx)) * (2 - std::abs(dy)));
-        const float* jet = &jets[(at.y * columns + at.x) * kJetSize];
+        const float* jet = jets.cell(at.x, at.y).data();
         for (int j = 0; j < kJetSize; ++j) pooled[j] += weight * jet[j];
       }
     }

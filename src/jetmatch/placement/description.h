@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "jetmatch/gabor/transform.h"
 #include "jetmatch/image/frame.h"
-#include "jetmatch/placement/kernels.h"
+
+#include "jetmatch/gabor/jet_field.h"
 
 namespace jetmatch {
 
@@ -16,6 +16,10 @@ inline constexpr int kNodesAcross = kFrameSide / kNodeStride;
 // The position of the frame's middle node.
 inline constexpr PixelPoint kFrameCentre{kFrameSide / 2.0 + 0.5, kFrameSide / 2.0 + 0.5};
 
+inline constexpr int kJetScales = 4;
+inline constexpr int kJetOrientations = JetContrast::kOrientations;
+inline constexpr int kJetSize = kJetScales * kJetOrientations;
+
 // From the frame onto a shape that is turned clockwise by `radians` and then perhaps mirrored.
 [[nodiscard]] Affine2 frame_on(const Spread& shape, double radians = 0, bool mirrored = false);
 
@@ -24,11 +28,8 @@ inline constexpr PixelPoint kFrameCentre{kFrameSide / 2.0 + 0.5, kFrameSide / 2.
 
 [[nodiscard]] const Bank& placement_bank();
 
-// Normalised jets, row by row.
-using Jets = std::vector<float>;
-
-// Adds `weight` times the jets of `image` to `sum`, which may be empty at first.
-void add_jets(const GaborTransform& transform, const Image& image, float weight, Jets& sum);
+// The mean jets of pictures of one plane, evened out.
+[[nodiscard]] JetField jets_of(const GaborTransform& transform, std::span<const Image> images);
 
 // The transform of a frame at its nodes.
 [[nodiscard]] const GaborTransform& node_transform();
@@ -37,8 +38,8 @@ void add_jets(const GaborTransform& transform, const Image& image, float weight,
 // what the outline's moments get wrong.
 using Sketch = std::vector<float>;
 [[nodiscard]] int sketch_size();
-// Of the frame around node `middle`, in a field of jets that has `columns` nodes in a row.
-[[nodiscard]] Sketch sketch_of(const Jets& jets, int columns = kNodesAcross,
+// Of the frame around node `middle`, in a field that has a cell for each node.
+[[nodiscard]] Sketch sketch_of(const JetField& jets,
                                cv::Point middle = {kNodesAcross / 2, kNodesAcross / 2});
 
 // The sketches of the same frame after a clockwise quarter turn, and in a mirror.

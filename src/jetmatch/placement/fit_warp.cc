@@ -2,10 +2,13 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "jetmatch/graph/bend.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/placement/markers.h"
 #include "jetmatch/placement/restain.h"
+
+#include "jetmatch/image/resample.h"
+
+#include "jetmatch/registration/coarse_to_fine.h"
 
 namespace jetmatch {
 namespace {
@@ -19,25 +22,23 @@ constexpr int kSideStep = 32;
 constexpr int kLongestSide = 384;
 
 constexpr Bank kBank{.scales = 3, .orientations = 6, .sigma = 2.8, .k_step = 0.7};
-constexpr int kStride = 2;
+constexpr Matching kMatching{Polarity::kSame, Emphasis::kCorners};
 // In pixels of the canvas, at every level.
 constexpr int kNodeSpacing = 4;
 
-struct Level {
+struct Scale {
   int shrink;
   // Mounted sections bend over millimetres. A suppler warp would follow differences of anatomy.
   BendOptions bend;
 };
 // The first reaches about 7 units, and the second settles the detail.
-constexpr std::array kLevels = {Level{2, {.smoothness = 5, .caution = 0.02, .tolerance = 0.6}},
-                                Level{1, {.smoothness = 3.3, .caution = 0.02, .tolerance = 0.6}}};
+constexpr std::array kScales = {Scale{2, {.smoothness = 5, .caution = 0.02, .tolerance = 0.6}},
+                                Scale{1, {.smoothness = 3.3, .caution = 0.02, .tolerance = 0.6}}};
 // Each level has a round for each of these gains. Unlike images show only part of their true shift,
 // so early steps are lengthened; the last takes back any overshoot.
 constexpr std::array kGains = {1.8, 1.8, 1.2};
 // A bend of this size (root mean square, in pixels) is as likely to be noise, and is halved.
 constexpr double kNoiseBend = 0.3;
-// A straight edge counts this much beside a corner's 1: stains differ in where they put it.
-constexpr double kEdgeWeight = 0.4;
 // No part shrinks below this share of its area.
 constexpr double kLeastArea = 0.4;
 // A gap this many pixels inside the atlas's outline is lost tissue, not a bend...
@@ -48,6 +49,10 @@ constexpr int kTornReach = 6;
 constexpr int kOutlineReach = 3;
 // In pixels: about 250 markers for a whole section, which VisuAlign still opens quickly.
 constexpr double kMarkerSpacing = 8;
+
+// The two images.
+constexpr int kSection = 0;
+constexpr int kAtlas = 1;
 
 // A grid of square pixels on the section's plane, around its tissue.
 struct Canvas {
@@ -86,35 +91,6 @@ Mask comparable_area(const Mask& present, const Image& atlas_tissue, bool is_par
   return grown(present, kOutlineReach) & ~grown(lost, kTornReach);
 }
 
-Graph graph_of(const JetField& field, const Mask& comparable, int shrink) {
-  Graph graph = sample_graph(
-      field, Lattice::covering(comparable.size() / shrink, kNodeSpacing / shrink, kStride));
-  weigh_by_contrast(graph);
-  for (int node = 0; const PixelPoint p : graph.lattice.nodes()) {
-    if (comparable(cvRound(shrink * p.y), cvRound(shrink * p.x)) == 0) graph.weights[node] = 0;
-    ++node;
-  }
-  return graph;
-}
-
-// Adds what still separates the section's graph from `target`, the atlas as `bend` has laid it.
-void refine(Bend& bend, const Graph& graph, const JetField& target, const Level& level,
-            double gain) {
-  std::vector<NodeFlow> flow = measure_flow(graph, target, graph.lattice.nodes(), Polarity::kSame);
-  for (NodeFlow& node : flow) {
-    node.certainty = node.certainty.times(2 * (kEdgeWeight + node.certainty.roundness()));
-  }
-  const Bend step = fit_bend(graph.lattice, flow, level.bend);
-  Bend sum{bend.lattice};
-  for (const PixelPoint node : bend.lattice.nodes()) {
-    const PixelPoint index = (1.0 / level.shrink) * node - PixelPoint{0.5, 0.5};
-    const PixelPoint move = gain * level.shrink * step.shift_at(index);
-    sum.shifts.push_back(move + bend.shift_at(node + move));
-  }
-  sum.unfold(kLeastArea);
-  bend = std::move(sum);
-}
-
 void discount_noise(Bend& bend, const Image& presence) {
   double squares = 0;
   double area = 0;
@@ -129,7 +105,7 @@ void discount_noise(Bend& bend, const Image& presence) {
 
 }  // namespace
 
-Warp fit_warp(const AtlasViews& views, const Specimen& specimen, const Fit& fit) {
+Mapping fit_warp(const AtlasViews& views, const Specimen& specimen, const Fit& fit, Run& run) {
   const Canvas canvas = canvas_around(specimen, fit.plane, views);
   const Image section = specimen.view(canvas.to_image, canvas.size);
   const Image presence = specimen.presence(canvas.to_image, canvas.size);
@@ -137,26 +113,47 @@ Warp fit_warp(const AtlasViews& views, const Specimen& specimen, const Fit& fit)
   const Mask comparable = comparable_area(presence > 0, atlas.tissue(), specimen.is_part());
 
   // From the section to the atlas.
-  Bend bend{Lattice::covering(canvas.size, kNodeSpacing, kStride)};
+  Bend bend{Lattice::covering(canvas.size, kNodeSpacing, Viewer::kStride)};
   const auto laid = [&](const Image& image, const Bend& by) {
-    return bent(image, {}, by, {}, canvas.size);
+    return resampled(image, {}, mapping_of({.bend = by}), {}, canvas.size);
   };
-  for (const Level& level : kLevels) {
-    const cv::Size size = canvas.size / level.shrink;
-    const GaborTransform transform(kBank, size, kStride, Border::kWrap);
-    const auto field_of = [&](const Image& image) {
-      return JetField(transform, resized(image, size), {.phases = true});
-    };
-    const Graph graph = graph_of(field_of(section), comparable, level.shrink);
+  Viewer viewer(kBank);
+  Image restained;
+  Bend step;
+  const auto level_at = [&](const Scale& scale) {
     const Bend back = bend.inverted();
-    const Image restained =
-        atlas.like(laid(section, back), laid(presence, back) > 0.5, !specimen.is_part());
-    for (const double gain : kGains) {
-      refine(bend, graph, field_of(laid(restained, bend)), level, gain);
-    }
-  }
+    restained = atlas.like(laid(section, back), laid(presence, back) > 0.5, !specimen.is_part());
+    Level level{.pairs = {{kSection, kAtlas, 1.0 * scale.shrink}},
+                .most_rounds = kGains.size(),
+                .fixed = kSection};
+    level.view = [&](int image, double pixel) {
+      const cv::Size size = canvas.size / scale.shrink;
+      if (image == kAtlas) return viewer.view(resized(laid(restained, bend), size), {}, pixel, 0);
+      JetView view = viewer.view(resized(section, size), {}, pixel, kNodeSpacing / scale.shrink);
+      for (int node = 0; const PixelPoint p : view.graph.lattice.nodes()) {
+        if (comparable(cvRound(pixel * p.y), cvRound(pixel * p.x)) == 0)
+          view.graph.weights[node] = 0;
+        ++node;
+      }
+      return view;
+    };
+    level.measure = [&](std::size_t, const JetView& a, const JetView& b) {
+      step = bend_between(a, b, kMatching, scale.bend);
+    };
+    level.solve = [&](int round) {
+      bend = bend.after([&](PixelPoint node) { return kGains[round] * step.shift_at(node); });
+      bend.unfold(kLeastArea);
+      return std::vector<std::size_t>{0};
+    };
+    return level;
+  };
+  std::vector<std::function<Level()>> levels;
+  for (const Scale& scale : kScales)
+    levels.emplace_back(std::bind_front(level_at, std::cref(scale)));
+  register_images(levels, run);
   discount_noise(bend, presence);
-  return as_markers(bend, canvas.to_image, presence > 0, specimen.full_size(), kMarkerSpacing);
+  return mapping_of({.mesh = as_markers(bend, canvas.to_image, presence > 0, specimen.full_size(),
+                                        kMarkerSpacing)});
 }
 
 }  // namespace jetmatch

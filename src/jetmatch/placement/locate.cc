@@ -15,7 +15,7 @@ constexpr int kPeakSeparation = 3;
 constexpr double kCatchUp = 0.02;
 constexpr int kMostRounds = 4;
 
-std::vector<Fit> peaks_of(Survey survey) {
+std::vector<Fit> peaks_of(RoughFits survey) {
   std::vector<Fit> peaks;
   while (peaks.size() < kMostPeaks) {
     const auto best = std::ranges::max_element(survey, {}, &Fit::score);
@@ -59,7 +59,7 @@ class Refiners {
 
 Location locate(const Album& album, const AtlasViews& views, const Specimen& specimen,
                 const Constraints& known) {
-  const Survey survey = search_album(album, views, specimen, known);
+  const RoughFits survey = search_album(album, views, specimen, known);
   Location location;
   for (const Fit& fit : survey) location.profile.push_back(static_cast<float>(fit.score));
   Refiners refiners(views, specimen);

@@ -25,7 +25,7 @@ struct Site {
 
 }  // namespace
 
-Warp as_markers(const Bend& bend, const Affine2& to_image, const Mask& tissue, cv::Size image_size,
+Mesh as_markers(const Bend& bend, const Affine2& to_image, const Mask& tissue, cv::Size image_size,
                 double spacing) {
   const int margin = cvCeil(kMarkedWithin * spacing) + 1;
   Mask empty;
@@ -59,7 +59,7 @@ Warp as_markers(const Bend& bend, const Affine2& to_image, const Mask& tissue, c
   for (int easings = 0;; ++easings) {
     std::vector<Marker> markers;
     for (const Site& site : sites) markers.push_back({site.position + site.shift, site.position});
-    Warp warp(size.x, size.y, std::move(markers));
+    Mesh warp(size.x, size.y, std::move(markers));
     if (warp.folded_cells() == 0) return warp;
     for (Site& site : sites) {
       if (!site.on_tissue || easings >= kEasingsOffTissue) site.shift = kEasing * site.shift;

@@ -7,6 +7,8 @@ namespace jetmatch {
 namespace {
 
 const cv::Size kFrameSize(kFrameSide, kFrameSide);
+// How far a section reaches from the middle of its frame.
+constexpr double kSectionRadiusPx = 40;
 // The landscape is measured this far on each side.
 constexpr double kProbeUnits = 1.0;
 // No part of a section moves farther than this in one round.
@@ -34,6 +36,12 @@ Image softened_view(const AtlasViews& views, const Specimen& specimen, const Aff
   const double voxel_px =
       std::cbrt(voxel.ap * voxel.dv * voxel.ml) / std::exp(log_scale_of(like.plane * frame));
   return blurred(specimen.view(frame, kFrameSize), std::min(kVoxelBlur * voxel_px, kMostBlurPx));
+}
+
+JetField fine_jets(const Image& framed) {
+  static const GaborTransform transform(placement_bank(), kFrameSize, kNodeStride / 2,
+                                        Border::kWrap);
+  return jets_of(transform, {&framed, 1});
 }
 
 // Nodes count on the tissue and just beyond it, where the atlas should have ended too.
@@ -90,12 +98,13 @@ Refiner::Refiner(const AtlasViews& views, const Specimen& specimen, const Fit& l
     : views_(views),
       frame_(frame_for(specimen, like, views.cutting())),
       presence_(specimen.presence(frame_, kFrameSize)),
-      aligner_(softened_view(views, specimen, frame_, like),
-               node_weights(presence_, specimen.is_part())) {}
+      matcher_(fine_jets(softened_view(views, specimen, frame_, like)),
+               node_weights(presence_, specimen.is_part()), kNodeStride, kFrameCentre,
+               kSectionRadiusPx) {}
 
 Refiner::Trial Refiner::trial(const Fit& fit, const Constraints& known) const {
   const Plane framed = fit.plane * frame_;
-  Aligner::Alignment alignment = aligner_.align(views_.jets(framed, fit.extent));
+  SmoothMatch alignment = matcher_.match(views_.jets(framed, fit.extent));
   Trial result;
   result.plane = framed * alignment.map.inverse() * frame_.inverse();
   // What is no brain can be squeezed without end.
@@ -137,7 +146,7 @@ Landscape Refiner::landscape(const Trial& before, const Trial& here, const Trial
   const Plane framed = here.plane * frame_;
   Landscape result;
   cv::Vec3d mean_lever;
-  const auto& nodes = aligner_.nodes();
+  const auto& nodes = matcher_.nodes();
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     const MicronPoint at =
         (1 / views_.unit_um()) * (framed(kFrameCentre + nodes[n].offset) - views_.atlas().centre());
@@ -208,7 +217,7 @@ std::vector<NodeVote> Refiner::votes(const Fit& fit) const {
     const Trial tried = trial(deeper(fit, step * kStepUnits), {});
     Image map(kNodesAcross, kNodesAcross, 0.0F);
     for (std::size_t n = 0; n < tried.shares.size(); ++n) {
-      map(aligner_.nodes()[n].index) = tried.shares[n];
+      map(matcher_.nodes()[n].cell) = tried.shares[n];
     }
     shares.push_back(blurred(map, 1));
   }

@@ -2,9 +2,9 @@
 
 #include <opencv2/core/matx.hpp>
 
-#include "jetmatch/placement/alignment.h"
 #include "jetmatch/placement/fit.h"
 #include "jetmatch/placement/specimen.h"
+#include "jetmatch/registration/smooth_match.h"
 
 namespace jetmatch {
 
@@ -48,7 +48,7 @@ class Refiner {
   const AtlasViews& views_;
   Affine2 frame_;
   Image presence_;
-  Aligner aligner_;
+  SmoothMatcher matcher_;
 };
 
 }  // namespace jetmatch

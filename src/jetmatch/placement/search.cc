@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "jetmatch/placement/product.h"
+
 namespace jetmatch {
 namespace {
 
@@ -36,11 +38,9 @@ Queries queries_for(const Specimen& specimen, const Constraints& known) {
   for (const Spread& spread : specimen.spreads()) {
     for (int step = 0; step < steps; ++step) {
       double degrees = known.rotation_deg.value_or(step * kRotationStepDeg);
-      Jets jets;
-      add_jets(node_transform(),
-               specimen.view(frame_on(spread, to_radians(degrees)), {kFrameSide, kFrameSide}), 1,
-               jets);
-      Sketch sketch = sketch_of(jets);
+      const Image framed =
+          specimen.view(frame_on(spread, to_radians(degrees)), {kFrameSide, kFrameSide});
+      Sketch sketch = sketch_of(jets_of(node_transform(), {&framed, 1}));
       for (int quarter = 0; quarter < quarters; ++quarter, degrees += 90) {
         for (const bool mirror : {false, true}) {
           if (!either_face && mirror != *known.mirrored) continue;
@@ -83,8 +83,8 @@ Matrix view_of(const std::vector<float>& values, int rows) {
 
 }  // namespace
 
-Survey search_album(const Album& album, const AtlasViews& views, const Specimen& specimen,
-                    const Constraints& known) {
+RoughFits search_album(const Album& album, const AtlasViews& views, const Specimen& specimen,
+                       const Constraints& known) {
   const Queries queries = queries_for(specimen, known);
   const int count = queries.sketches.rows;
   Matrix columns = product(queries.sketches, view_of(album.basis, sketch_size())).t();
@@ -100,7 +100,7 @@ Survey search_album(const Album& album, const AtlasViews& views, const Specimen&
   const Matrix coordinates = view_of(album.coordinates, static_cast<int>(album.pages.size()));
   const int shallowest = known.depths ? depths.nearest(known.depths->first_um) : 0;
   const int deepest = known.depths ? depths.nearest(known.depths->last_um) : depths.count;
-  Survey survey(depths.count);
+  RoughFits survey(depths.count);
   for (const Chapter& chapter : chapters_for(album, known)) {
     if (chapter.first_page == chapter.end_page) continue;
     const Matrix similarities =

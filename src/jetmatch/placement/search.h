@@ -9,10 +9,10 @@
 namespace jetmatch {
 
 // A rough fit for each depth of depth_grid(). Its score is -1 where nothing is allowed.
-using Survey = std::vector<Fit>;
+using RoughFits = std::vector<Fit>;
 
 // Compares a section, at every rotation, with every page that the constraints allow.
-[[nodiscard]] Survey search_album(const Album& album, const AtlasViews& views,
-                                  const Specimen& specimen, const Constraints& known);
+[[nodiscard]] RoughFits search_album(const Album& album, const AtlasViews& views,
+                                     const Specimen& specimen, const Constraints& known);
 
 }  // namespace jetmatch

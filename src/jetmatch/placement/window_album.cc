@@ -71,7 +71,7 @@ Sheet sheet_at(const AtlasViews& views, const Magnification& scale, int depth_in
 
 }  // namespace
 
-Album build_window_album(const AtlasViews& views, const ForEach& for_each) {
+Album build_window_album(const AtlasViews& views, Run& run) {
   std::vector<Magnification> scales;
   for (int index = 0; index < kSizes; ++index) scales.push_back(magnification(views, index));
   Album album;
@@ -98,14 +98,14 @@ Album build_window_album(const AtlasViews& views, const ForEach& for_each) {
   }
   const auto draw = [&](std::size_t index) {
     const auto& [scale, depth, plane, middles] = sheets[index];
-    const Jets jets = views.jets(plane, Hemisphere::kWhole, scale->transform, scale->size);
+    const JetField jets = views.jets(plane, Hemisphere::kWhole, scale->transform, scale->size);
     Matrix sketches(static_cast<int>(middles.size()), sketch_size());
     for (int row = 0; row < sketches.rows; ++row) {
-      std::ranges::copy(sketch_of(jets, scale->transform.columns(), middles[row]), sketches[row]);
+      std::ranges::copy(sketch_of(jets, middles[row]), sketches[row]);
     }
     return sketches;
   };
-  compress_into(album, {starts, draw}, kComponents, for_each);
+  compress_into(album, {starts, draw}, kComponents, run);
   return album;
 }
 

@@ -44,7 +44,7 @@ void write_json(std::ostream& out, std::string_view id, std::string_view json) {
 
 }  // namespace
 
-void write_page(const Page& page, const std::filesystem::path& path) {
+void write_page(const WebPage& page, const std::filesystem::path& path) {
   std::ofstream out(path, std::ios::binary);
   const auto check = [&] {
     if (out) return;

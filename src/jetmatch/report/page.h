@@ -8,7 +8,7 @@
 namespace jetmatch {
 
 // A report: one HTML file that needs no server or network.
-struct Page {
+struct WebPage {
   std::string title;
   // Markup of our own, never a user's text.
   std::string_view body;
@@ -24,7 +24,7 @@ struct Page {
 };
 
 // Writes straight to `path`, which should be a staged one. Throws if the disk is full.
-void write_page(const Page& page, const std::filesystem::path& path);
+void write_page(const WebPage& page, const std::filesystem::path& path);
 
 // A JPEG or PNG file's bytes as the address of a picture.
 [[nodiscard]] std::string data_url(std::string_view picture);

@@ -27,7 +27,7 @@ int text_width(const std::string& text) {
 }
 
 // `left_middle` is the start of the text, half-way up its letters.
-void write(Picture picture, const std::string& text, cv::Point left_middle) {
+void write(Figure picture, const std::string& text, cv::Point left_middle) {
   cv::putText(picture, text, left_middle + cv::Point(0, kLineHeight / 4), cv::FONT_HERSHEY_SIMPLEX,
               kFontScale, cv::Scalar::all(0), 1, cv::LINE_AA);
 }
@@ -51,15 +51,15 @@ cv::Mat1b levels(const Image& image, double first, double last) {
   return result;
 }
 
-Picture coloured(const cv::Mat1b& values) {
-  Picture result;
+Figure coloured(const cv::Mat1b& values) {
+  Figure result;
   cv::applyColorMap(values, result, cv::COLORMAP_VIRIDIS);
   cv::cvtColor(result, result, cv::COLOR_BGR2RGB);
   return result;
 }
 
 // As many of the names as fit down a strip `height` high, flush right or left.
-Picture label_strip(std::span<const std::string> names, int height, bool flush_right) {
+Figure label_strip(std::span<const std::string> names, int height, bool flush_right) {
   const double row_height = 1.0 * height / static_cast<double>(names.size());
   const auto every = static_cast<std::size_t>(std::ceil(kLineHeight / row_height));
   std::vector<std::string> labels;
@@ -70,7 +70,7 @@ Picture label_strip(std::span<const std::string> names, int height, bool flush_r
     width = std::max(width, text_width(label));
     labels.push_back(label);
   }
-  Picture strip(height, width + 2 * kGap, kPaper);
+  Figure strip(height, width + 2 * kGap, kPaper);
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const std::size_t row = every / 2 + i * every;
     write(strip, labels[i],
@@ -80,14 +80,14 @@ Picture label_strip(std::span<const std::string> names, int height, bool flush_r
   return strip;
 }
 
-void paste(const Picture& part, Picture whole, cv::Point corner) {
+void paste(const Figure& part, Figure whole, cv::Point corner) {
   part.copyTo(whole(cv::Rect(corner, part.size())));
 }
 
 }  // namespace
 
-Picture grey_picture(const Image& image, double low, double high) {
-  Picture result;
+Figure grey_picture(const Image& image, double low, double high) {
+  Figure result;
   cv::cvtColor(levels(image, low, high), result, cv::COLOR_GRAY2RGB);
   for (int y = 0; y < image.rows; ++y) {
     for (int x = 0; x < image.cols; ++x) {
@@ -97,18 +97,18 @@ Picture grey_picture(const Image& image, double low, double high) {
   return result;
 }
 
-Picture grey_picture(const Image& image) {
+Figure grey_picture(const Image& image) {
   double low = 0;
   double high = 0;
   cv::minMaxLoc(image, &low, &high);
   return grey_picture(image, low, high);
 }
 
-Picture contact_sheet(const std::vector<std::vector<Tile>>& rows, int tile_side) {
+Figure contact_sheet(const std::vector<std::vector<Tile>>& rows, int tile_side) {
   const cv::Size pitch(tile_side + kGap, tile_side + kLineHeight + kGap);
   const auto columns = std::ranges::max_element(rows, {}, &std::vector<Tile>::size)->size();
-  Picture sheet(static_cast<int>(rows.size()) * pitch.height + kGap,
-                static_cast<int>(columns) * pitch.width + kGap, kPaper);
+  Figure sheet(static_cast<int>(rows.size()) * pitch.height + kGap,
+               static_cast<int>(columns) * pitch.width + kGap, kPaper);
   cv::Point corner(kGap, kGap);
   for (const std::vector<Tile>& row : rows) {
     for (const Tile& tile : row) {
@@ -124,11 +124,11 @@ Picture contact_sheet(const std::vector<std::vector<Tile>>& rows, int tile_side)
   return sheet;
 }
 
-Picture lattice_picture(const Image& image, const Lattice& lattice,
-                        std::span<const PixelPoint> nodes, int side) {
+Figure lattice_picture(const Image& image, const Lattice& lattice,
+                       std::span<const PixelPoint> nodes, int side) {
   // Fractional bits of the coordinates that OpenCV draws with.
   constexpr int kShift = 4;
-  Picture picture = scaled(grey_picture(image), side);
+  Figure picture = scaled(grey_picture(image), side);
   const double factor = 1.0 * side / std::max(image.cols, image.rows);
   const auto at = [&](int node) {
     const PixelPoint p = factor * (nodes[node] + PixelPoint{0.5, 0.5}) - PixelPoint{0.5, 0.5};
@@ -145,8 +145,8 @@ Picture lattice_picture(const Image& image, const Lattice& lattice,
   return picture;
 }
 
-Picture heat_map(const cv::Mat1f& scores, std::span<const std::string> names,
-                 const std::string& title, bool larger_is_more_alike) {
+Figure heat_map(const cv::Mat1f& scores, std::span<const std::string> names,
+                const std::string& title, bool larger_is_more_alike) {
   Mask off_diagonal(scores.size(), 255);
   // With two images or fewer, the rest has no range of its own.
   if (scores.rows > 2) off_diagonal.diag().setTo(0);
@@ -156,8 +156,8 @@ Picture heat_map(const cv::Mat1f& scores, std::span<const std::string> names,
   if (!larger_is_more_alike) std::swap(least_alike, most_alike);
 
   const int side = kHeatMapSide;
-  const Picture left = label_strip(names, side, true);
-  Picture top;
+  const Figure left = label_strip(names, side, true);
+  Figure top;
   cv::rotate(label_strip(names, side, false), top, cv::ROTATE_90_COUNTERCLOCKWISE);
   const std::string most = fmt::format("{:.4g} most alike", most_alike);
   const std::string least = fmt::format("{:.4g} least alike", least_alike);
@@ -165,8 +165,8 @@ Picture heat_map(const cv::Mat1f& scores, std::span<const std::string> names,
   const cv::Point bar = corner + cv::Point(side + 2 * kGap, 0);
   const int legend_x = bar.x + kColourBarWidth + kGap;
 
-  Picture picture(corner.y + side + kGap,
-                  legend_x + std::max(text_width(most), text_width(least)) + kGap, kPaper);
+  Figure picture(corner.y + side + kGap,
+                 legend_x + std::max(text_width(most), text_width(least)) + kGap, kPaper);
   write(picture, title, {corner.x, kLineHeight});
   paste(left, picture, {0, corner.y});
   paste(top, picture, {corner.x, corner.y - top.rows});

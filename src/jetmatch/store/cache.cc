@@ -104,7 +104,7 @@ fs::path cache_folder() {
 }
 
 void load_or_build(const CacheKey& key, const std::function<void()>& build,
-                   const std::function<void(Archive&)>& fields, const Listener& listener) {
+                   const std::function<void(Archive&)>& fields, Run& run) {
   const std::string recipe = fmt::format("{}\n{}\n{}", version(), key.kind, key.recipe);
   const fs::path path = cache_folder() / "derived" / (key.kind + '-' + Hasher().add(recipe).hex());
   const auto load = [&] {
@@ -118,7 +118,7 @@ void load_or_build(const CacheKey& key, const std::function<void()>& build,
     }
   };
   if (load()) return;
-  const FileLock lock(fs::path(path) += ".lock", listener);
+  const FileLock lock(fs::path(path) += ".lock", run);
   if (load()) return;
   // A thread that holds the lock must not pick up a task that waits for it.
   tbb::this_task_arena::isolate(build);
@@ -128,7 +128,7 @@ void load_or_build(const CacheKey& key, const std::function<void()>& build,
   Writer writer(partial, recipe);
   fields(writer);
   if (writer.finish() && std::rename(partial.c_str(), path.c_str()) == 0) return;
-  listener.warn(fmt::format(
+  run.warn(fmt::format(
       "cannot keep the {} in {} ({}), so each run will make it anew. Set JETMATCH_CACHE to a "
       "folder that you can write to.",
       key.kind, cache_folder().string(), std::strerror(errno)));

@@ -6,7 +6,7 @@
 #include <string>
 #include <type_traits>
 
-#include "jetmatch/store/listener.h"
+#include "jetmatch/base/run.h"
 
 namespace jetmatch {
 
@@ -62,15 +62,14 @@ struct CacheKey {
 // file is rebuilt. Of two runs at once, one builds while the other waits. A cache that cannot be
 // written costs a warning and the time to build.
 void load_or_build(const CacheKey& key, const std::function<void()>& build,
-                   const std::function<void(Archive&)>& fields, const Listener& listener);
+                   const std::function<void(Archive&)>& fields, Run& run);
 
 // The same, for `T build()` and `void fields(Archive&, T&)`.
 template <class Build, class Fields>
-[[nodiscard]] auto cached(const CacheKey& key, Build build, Fields fields,
-                          const Listener& listener) {
+[[nodiscard]] auto cached(const CacheKey& key, Build build, Fields fields, Run& run) {
   decltype(build()) value{};
   load_or_build(
-      key, [&] { value = build(); }, [&](Archive& archive) { fields(archive, value); }, listener);
+      key, [&] { value = build(); }, [&](Archive& archive) { fields(archive, value); }, run);
   return value;
 }
 

@@ -32,8 +32,10 @@ class Cache : public testing::Test {
       std::this_thread::sleep_for(std::chrono::milliseconds(build_ms));
       return kValue;
     };
-    return cached({"thing", recipe}, build, [](Archive& archive, Value& value) { archive(value); },
-                  {.warn = [&](const std::string& message) { warnings_.push_back(message); }});
+    jetmatch::Run run;
+    run.on_warning = [&](const std::string& message) { warnings_.push_back(message); };
+    return cached(
+        {"thing", recipe}, build, [](Archive& archive, Value& value) { archive(value); }, run);
   }
 
   fs::path folder_;

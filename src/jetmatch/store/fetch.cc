@@ -56,7 +56,7 @@ bool is_web_page(const fs::path& path) {
 }
 
 struct Transfer {
-  const Listener& listener;
+  Run& run;
   std::string stage;
   std::exception_ptr stopped;
 };
@@ -64,15 +64,14 @@ struct Transfer {
 int report(void* context, curl_off_t total, curl_off_t done, curl_off_t, curl_off_t) {
   auto& transfer = *static_cast<Transfer*>(context);
   try {
-    transfer.listener.progress(transfer.stage, done / 1024, std::max(total, done + 1024) / 1024);
+    transfer.run.progress(transfer.stage, done / 1024, std::max(total, done + 1024) / 1024);
   } catch (...) {
     transfer.stopped = std::current_exception();
   }
   return transfer.stopped || done > kLargestFile ? 1 : 0;
 }
 
-std::optional<Setback> try_download(const std::string& url, const fs::path& path,
-                                    const Listener& listener) {
+std::optional<Setback> try_download(const std::string& url, const fs::path& path, Run& run) {
   const std::unique_ptr<std::FILE, decltype(&std::fclose)> file(std::fopen(path.c_str(), "wb"),
                                                                 std::fclose);
   const auto cannot_write = [&] {
@@ -84,7 +83,7 @@ std::optional<Setback> try_download(const std::string& url, const fs::path& path
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  curl_easy_cleanup);
   std::array<char, CURL_ERROR_SIZE> cause{};
-  Transfer transfer{listener, "Fetching " + path.stem().string()};
+  Transfer transfer{run, "Fetching " + path.stem().string()};
   const auto set = [&](CURLoption option, auto value) {
     curl_easy_setopt(curl.get(), option, value);
   };
@@ -126,7 +125,7 @@ std::optional<Setback> try_download(const std::string& url, const fs::path& path
 }
 
 // A file has its name in `folder` only once it is whole, and is then not fetched again.
-fs::path download(std::string url, const fs::path& folder, const Listener& listener) {
+fs::path download(std::string url, const fs::path& folder, Run& run) {
   const std::string name = url.substr(url.rfind('/') + 1);
   if (const char* mirror = variable("JETMATCH_MIRROR")) {
     url = fmt::format("{}{}{}", mirror, std::string_view(mirror).ends_with('/') ? "" : "/", name);
@@ -135,7 +134,7 @@ fs::path download(std::string url, const fs::path& folder, const Listener& liste
   if (fs::exists(path)) return path;
   const Staging staging(folder);
   const fs::path draft = staging.path() / (name + ".part");
-  for (int tries = 1; const auto setback = try_download(url, draft, listener); ++tries) {
+  for (int tries = 1; const auto setback = try_download(url, draft, run); ++tries) {
     if (!setback->passing || tries == kTries) {
       throw std::runtime_error(fmt::format(
           "cannot fetch {}: {}. Try again, or get the files some other way and give --atlas the "
@@ -157,15 +156,15 @@ bool is_fetched(const KnownAtlas& known) {
   return fs::exists(fetched_folder(known) / kMetadataFile, ignored);
 }
 
-fs::path fetch_atlas(const KnownAtlas& known, const Listener& listener) {
+fs::path fetch_atlas(const KnownAtlas& known, Run& run) {
   fs::path folder = fetched_folder(known);
 
   if (is_fetched(known)) return folder;
-  const FileLock lock(cache_folder() / "derived" / (known.name + ".lock"), listener);
+  const FileLock lock(cache_folder() / "derived" / (known.name + ".lock"), run);
   if (is_fetched(known)) return folder;
 
-  listener.warn(fmt::format("fetching {}, once. {}. Please cite {}", known.name, known.terms,
-                            known.citation));
+  run.warn(fmt::format("fetching {}, once. {}. Please cite {}", known.name, known.terms,
+                       known.citation));
   const fs::path downloads = cache_folder() / "downloads" / known.name;
   std::error_code error;
   if (fs::create_directories(downloads, error); error) {
@@ -175,16 +174,16 @@ fs::path fetch_atlas(const KnownAtlas& known, const Listener& listener) {
   }
   const Staging staging(folder.parent_path());
   ImportOptions options;
-  options.structures = download(known.structures_url, downloads, listener);
-  options.labels = download(known.labels_url, downloads, listener);
+  options.structures = download(known.structures_url, downloads, run);
+  options.labels = download(known.labels_url, downloads, run);
   for (const auto& [name, url] : known.template_urls) {
-    options.templates.push_back(download(url, downloads, listener));
+    options.templates.push_back(download(url, downloads, run));
     options.template_names.push_back(name);
   }
   options.name = known.metadata_name;
   // A file that came whole and cannot be read must be fetched again.
-  const auto failure = failure_of(
-      [&] { save_atlas(import_atlas(options, listener), staging.path() / "atlas", listener); });
+  const auto failure =
+      failure_of([&] { save_atlas(import_atlas(options, run), staging.path() / "atlas", run); });
   fs::remove_all(downloads, error);
   if (failure) throw std::runtime_error(*failure);
   fs::remove_all(folder);

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/store/known_atlases.h"
-#include "jetmatch/store/listener.h"
 
 namespace jetmatch {
 
@@ -13,6 +13,6 @@ namespace jetmatch {
 
 // Downloads and imports an atlas unless it is there already, and returns its folder. If
 // JETMATCH_MIRROR is set, each file is taken from that address followed by the file's name.
-std::filesystem::path fetch_atlas(const KnownAtlas& known, const Listener& listener);
+std::filesystem::path fetch_atlas(const KnownAtlas& known, Run& run);
 
 }  // namespace jetmatch

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "jetmatch/store/listener.h"
+#include "jetmatch/base/run.h"
 
 namespace jetmatch {
 
@@ -10,8 +10,8 @@ namespace jetmatch {
 // Where no lock can be had, as in a read-only folder, it holds none.
 class FileLock {
  public:
-  // Waits, reporting to `listener` so that the wait can be cancelled.
-  FileLock(const std::filesystem::path& path, const Listener& listener);
+  // Waits, reporting to `run` so that the wait can be cancelled.
+  FileLock(const std::filesystem::path& path, Run& run);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();

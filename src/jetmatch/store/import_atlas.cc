@@ -178,7 +178,7 @@ std::string stem_of(const fs::path& path) {
 
 }  // namespace
 
-ImportedAtlas import_atlas(const ImportOptions& options, const Listener& listener) {
+ImportedAtlas import_atlas(const ImportOptions& options, Run& run) {
   Source labels = open_source(options.labels, options.orientation);
   std::vector<Source> templates;
   for (const fs::path& path : options.templates) {
@@ -207,14 +207,14 @@ ImportedAtlas import_atlas(const ImportOptions& options, const Listener& listene
   OntologyBuilder ontology =
       options.structures.empty() ? OntologyBuilder({}) : read_structures(options.structures);
   const auto reading = [&](const Source& source) -> PageProgress {
-    return std::bind_front(listener.progress, "Reading " + source.file.path.filename().string());
+    return std::bind_front(&Run::progress, &run, "Reading " + source.file.path.filename().string());
   };
   atlas.labels = read_labels(labels.file, labels.orientation, grid, ontology, reading(labels));
   refuse_picture(atlas, ontology.unlisted(), options.labels);
   if (!options.structures.empty() && ontology.unlisted() > 0) {
-    listener.warn(fmt::format("{} of the ids in {} are not in {}, and are named by their number.",
-                              ontology.unlisted(), options.labels.string(),
-                              options.structures.string()));
+    run.warn(fmt::format("{} of the ids in {} are not in {}, and are named by their number.",
+                         ontology.unlisted(), options.labels.string(),
+                         options.structures.string()));
   }
   atlas.ontology = ontology.finish();
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
+#include "jetmatch/base/run.h"
 #include "jetmatch/store/known_atlases.h"
-#include "jetmatch/store/listener.h"
 
 namespace jetmatch {
 
@@ -39,10 +39,9 @@ struct ImportedAtlas {
   std::vector<std::filesystem::path> sources;
 };
 
-[[nodiscard]] ImportedAtlas import_atlas(const ImportOptions& options, const Listener& listener);
+[[nodiscard]] ImportedAtlas import_atlas(const ImportOptions& options, Run& run);
 
 // Writes a BrainGlobe v2 folder, with the templates resampled onto the labels.
-void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
-                const Listener& listener);
+void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder, Run& run);
 
 }  // namespace jetmatch

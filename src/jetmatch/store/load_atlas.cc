@@ -47,7 +47,7 @@ double midline_from(const VolumeFile& hemispheres, const Orientation& orientatio
 
 }  // namespace
 
-Atlas load_atlas(const fs::path& folder, int detail, const Listener& listener) {
+Atlas load_atlas(const fs::path& folder, int detail, Run& run) {
   const BrainGlobeMetadata metadata = read_metadata(folder);
   Orientation orientation = Orientation::from_code(metadata.orientation);
   VoxelGrid grid =
@@ -57,7 +57,7 @@ Atlas load_atlas(const fs::path& folder, int detail, const Listener& listener) {
   const KnownAtlas* known = find_known_atlas(
       metadata.name.substr(0, has_resolution ? metadata.name.rfind('_') : std::string::npos));
   if (known != nullptr && !known->spans(grid)) {
-    listener.warn(fmt::format(
+    run.warn(fmt::format(
         "{} is named {} but is not that atlas's size, so it has no bregma or QuickNII target.",
         folder.string(), metadata.name));
     known = nullptr;
@@ -66,7 +66,7 @@ Atlas load_atlas(const fs::path& folder, int detail, const Listener& listener) {
     grid = known->grid_for(grid);
     if (known->columns_start_left && metadata.orientation == "asr") orientation = {};
   }
-  const PageProgress progress = std::bind_front(listener.progress, "Reading the atlas");
+  const PageProgress progress = std::bind_front(&Run::progress, &run, "Reading the atlas");
 
   Atlas atlas{metadata.name};
   OntologyBuilder ontology = read_structures(folder / kStructuresFile);
@@ -84,8 +84,8 @@ Atlas load_atlas(const fs::path& folder, int detail, const Listener& listener) {
   prepare(atlas, working, std::move(templates));
   for (const std::string& name : names) {
     if (std::ranges::count(atlas.references, name, &Reference::name) > 0) continue;
-    listener.warn(fmt::format("{}.tiff shows no brain where the labels are, and is not used.",
-                              (folder / name).string()));
+    run.warn(fmt::format("{}.tiff shows no brain where the labels are, and is not used.",
+                         (folder / name).string()));
   }
 
   if (known != nullptr) {

@@ -19,14 +19,14 @@ namespace fs = std::filesystem;
 // Raise it whenever load_atlas would give another result, or Atlas changes.
 constexpr int kPreparation = 4;
 
-fs::path find_atlas(const std::string& name, const Listener& listener) {
+fs::path find_atlas(const std::string& name, Run& run) {
   const KnownAtlas* known = find_known_atlas(name);
   std::error_code ignored;
   if (known == nullptr ? fs::is_directory(name, ignored)
                        : fs::exists(fs::path(name) / kMetadataFile, ignored)) {
     return name;
   }
-  if (known != nullptr) return fetch_atlas(*known, listener);
+  if (known != nullptr) return fetch_atlas(*known, run);
   const std::vector<fs::path> installed = installed_brainglobe_atlases();
   for (auto folder = installed.rbegin(); folder != installed.rend(); ++folder) {
     const std::string versioned = folder->filename();
@@ -39,7 +39,7 @@ fs::path find_atlas(const std::string& name, const Listener& listener) {
 }
 
 // Hashes the files' content, and remembers the result for as long as none of them is touched.
-std::string content_hash(const fs::path& folder, const Listener& listener) {
+std::string content_hash(const fs::path& folder, Run& run) {
   std::vector<std::string> names{kMetadataFile, kStructuresFile, kAnnotationFile, kHemispheresFile};
   for (const std::string& name : reference_names(folder, read_metadata(folder))) {
     names.push_back(name + ".tiff");
@@ -64,9 +64,10 @@ std::string content_hash(const fs::path& folder, const Listener& listener) {
     return hasher.hex();
   };
   // If this cannot be kept, neither can the atlas, and one warning is enough.
-  return cached({"hash", stamps}, hash_files,
-                [](Archive& archive, std::string& hash) { archive(hash); },
-                {.progress = listener.progress});
+  Run quiet = run.without_warnings();
+  return cached(
+      {"hash", stamps}, hash_files, [](Archive& archive, std::string& hash) { archive(hash); },
+      quiet);
 }
 
 void atlas_fields(Archive& archive, Atlas& atlas) {
@@ -86,12 +87,12 @@ void atlas_fields(Archive& archive, Atlas& atlas) {
 
 }  // namespace
 
-OpenedAtlas open_atlas(const std::string& name_or_folder, const Listener& listener) {
-  const fs::path folder = fs::canonical(find_atlas(name_or_folder, listener));
-  const std::string hash = content_hash(folder, listener);
+OpenedAtlas open_atlas(const std::string& name_or_folder, Run& run) {
+  const fs::path folder = fs::canonical(find_atlas(name_or_folder, run));
+  const std::string hash = content_hash(folder, run);
   return {cached(
               {"atlas", fmt::format("{} {}", kPreparation, hash)},
-              [&] { return load_atlas(folder, 1, listener); }, atlas_fields, listener),
+              [&] { return load_atlas(folder, 1, run); }, atlas_fields, run),
           folder, hash};
 }
 

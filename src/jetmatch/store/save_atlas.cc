@@ -15,12 +15,12 @@ namespace {
 // Writes volumes on the labels' grid, with the columns in BrainGlobe's order.
 class StackWriter {
  public:
-  StackWriter(const ImportedAtlas& atlas, OutputSet& output, const Listener& listener)
+  StackWriter(const ImportedAtlas& atlas, OutputSet& output, Run& run)
       : atlas_(atlas),
         grid_(atlas.labels.grid),
         flipped_(atlas.known == nullptr || !atlas.known->columns_start_left),
         output_(output),
-        listener_(listener) {}
+        run_(run) {}
 
   void labels() {
     write(kAnnotationFile, CV_32S, [&](int ap, cv::Range rows) {
@@ -69,7 +69,7 @@ class StackWriter {
     const auto [pages, rows, columns] = grid_.shape;
     const TiffLayout layout{{columns, rows}, pages, depth, depth != CV_16U};
     write_tiff_stack(output_.stage(name), layout, [&](int ap, cv::Range range) {
-      listener_.progress("Writing " + name, ap + 1, layout.pages);
+      run_.progress("Writing " + name, ap + 1, layout.pages);
       cv::Mat values = band(ap, range);
       if (flipped_) cv::flip(values, values, 1);
       return values;
@@ -80,13 +80,12 @@ class StackWriter {
   const VoxelGrid& grid_;
   bool flipped_;
   OutputSet& output_;
-  const Listener& listener_;
+  Run& run_;
 };
 
 }  // namespace
 
-void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
-                const Listener& listener) {
+void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder, Run& run) {
   OutputSet output(folder, "atlas import");
   for (const auto& source : atlas.sources) output.protect(source);
   const VoxelGrid& grid = atlas.labels.grid;
@@ -98,7 +97,7 @@ void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
     metadata.atlas_link = atlas.known->link;
   }
 
-  StackWriter writer(atlas, output, listener);
+  StackWriter writer(atlas, output, run);
   writer.labels();
   for (const Reference& reference : atlas.templates) {
     writer.picture(reference);
@@ -116,7 +115,7 @@ void save_atlas(const ImportedAtlas& atlas, const std::filesystem::path& folder,
   }
   output.write(kStructuresFile, to_structures_json(atlas.ontology));
   output.write(kMetadataFile, to_metadata_json(metadata));
-  output.commit(listener.warn);
+  output.commit(run.warner());
 }
 
 }  // namespace jetmatch

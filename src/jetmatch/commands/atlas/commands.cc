@@ -6,7 +6,6 @@
 #include "jetmatch/commands/atlas/cut.h"
 #include "jetmatch/commands/atlas/list.h"
 #include "jetmatch/commands/catalog.h"
-#include "jetmatch/commands/listener.h"
 #include "jetmatch/store/fetch.h"
 #include "jetmatch/store/import_atlas.h"
 
@@ -40,8 +39,7 @@ Command fetch_command() {
           [name](Run& run) -> Outcome {
             const KnownAtlas& known = known_atlas(*name);
             return {fmt::format("{} is in {}\n{}\nPlease cite {}", known.name,
-                                fetch_atlas(known, listener_of(run)).string(), known.terms,
-                                known.citation)};
+                                fetch_atlas(known, run).string(), known.terms, known.citation)};
           }};
 }
 
@@ -78,8 +76,8 @@ Command import_command() {
        {"--name", "NAME", "The atlas's name (default: a known atlas's, or the labels file's)",
         &options->name}},
       [options, out](Run& run) -> Outcome {
-        const ImportedAtlas atlas = import_atlas(*options, listener_of(run));
-        save_atlas(atlas, *out, listener_of(run));
+        const ImportedAtlas atlas = import_atlas(*options, run);
+        save_atlas(atlas, *out, run);
         return {summary_of(atlas, *out)};
       }};
 }

@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "jetmatch/atlas/prepare.h"
-#include "jetmatch/commands/listener.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/output_set.h"
@@ -138,7 +137,7 @@ std::vector<Cell> row_of(const NamedTruth& section, std::int64_t nr, double dept
 
 CutResult cut_atlas(const CutOptions& options, Run& run) {
   check(options);
-  OpenedAtlas opened = open_atlas(options.atlas, listener_of(run));
+  OpenedAtlas opened = open_atlas(options.atlas, run);
   Atlas& atlas = opened.atlas;
   const std::vector<double> depths = depths_of(options, atlas);
   const MicronPoint sides = atlas.brain.high - atlas.brain.low;
@@ -147,7 +146,8 @@ CutResult cut_atlas(const CutOptions& options, Run& run) {
       std::ceil(std::max({sides.ap, sides.dv, sides.ml}) / kUsualSidePx));
   const MicronPoint voxel = atlas.tissue.grid.voxel_um;
   if (voxel != atlas.labels.grid.voxel_um && handling.pixel_um < voxel.ml) {
-    atlas = load_atlas(opened.folder, kDetail, {.progress = listener_of(run).progress});
+    Run quiet = run.without_warnings();
+    atlas = load_atlas(opened.folder, kDetail, quiet);
   }
   const Volume<float> reference = take_reference(options, atlas);
   const std::vector<bool> mirrored = choose_mirrored(options, depths.size());

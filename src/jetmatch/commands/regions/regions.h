@@ -1,46 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
 #include <vector>
-
 #include "jetmatch/commands/command.h"
-#include "jetmatch/commands/regions/classes.h"
-#include "jetmatch/commands/regions/options.h"
-#include "jetmatch/io/table.h"
-#include "jetmatch/regions/totals.h"
+#include "jetmatch/counting/regions.h"
 
 namespace jetmatch {
-
-struct RegionsResult {
-  RegionsOptions options;
-  Survey survey;
-  std::vector<LocatedTable> tables;
-  // Never empty: without points there is one, with no name.
-  std::vector<PointClass> classes;
-  std::vector<ZoneTotal> totals;
-  // Whether areas are the specimen's, which needs every image's pixel size, or the atlas's.
-  bool specimen_areas = false;
-  // Tables and images that could not be used.
-  std::size_t failed_inputs = 0;
-};
-
-// Labels the regions of placed sections, counts the points in each and measures its brightness.
-[[nodiscard]] RegionsResult regions(const RegionsOptions& options, Run& run);
-
-// As in regions.csv and points.csv.
-[[nodiscard]] Table regions_table(const RegionsResult& result);
-[[nodiscard]] Table points_table(const RegionsResult& result);
-
-// The region id of each pixel in some rows of one of the survey's images; the bits are unsigned.
-[[nodiscard]] cv::Mat1i label_image(const RegionsResult& result, std::size_t image,
-                                    cv::Range rows = cv::Range::all());
-
-[[nodiscard]] std::string summary_of(const RegionsResult& result);
-
-// Writes regions.csv, points.csv, labels/, outlines/ and report.html: all or none. A result with
-// a measure and no points keeps the counts that the folder has.
-void save(const RegionsResult& result, const std::filesystem::path& folder, Run& run);
 
 // All but --out.
 [[nodiscard]] std::vector<Flag> flags_of(RegionsOptions& options);

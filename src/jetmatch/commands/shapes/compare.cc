@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "jetmatch/commands/shapes/shape_input.h"
-#include "jetmatch/graph/metric.h"
-#include "jetmatch/graph/shape_match.h"
 #include "jetmatch/ingest/inputs.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/report/shape_pictures.h"
+#include "jetmatch/shapes/metric.h"
+#include "jetmatch/shapes/shape_match.h"
 
 namespace jetmatch {
 namespace {

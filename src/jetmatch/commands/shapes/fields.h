@@ -6,6 +6,8 @@
 #include "jetmatch/commands/command.h"
 #include "jetmatch/io/shape_settings.h"
 
+#include "jetmatch/shapes/fields.h"
+
 namespace jetmatch {
 
 struct FieldsOptions {
@@ -14,20 +16,9 @@ struct FieldsOptions {
   ModelOptions model;
 };
 
-struct FieldsResult {
+struct FieldsResult : Fields {
   ShapeSettings settings;
   std::vector<ImageSource> inputs;
-  // As described: resized, and with bright lines for cosine cells.
-  Image image;
-  // One for each kernel, finest scale first: its cosine part, and its activation field before and
-  // after any grouping. With vertices, `activations` ends with their planes.
-  std::vector<Image> kernels;
-  std::vector<Image> raw;
-  std::vector<Image> activations;
-  // The extension field of a horizontal edge in the middle (the broad one if the model has none):
-  // its strength, and its direction in degrees clockwise, which is NaN outside it.
-  Image strength;
-  Image direction;
 };
 
 [[nodiscard]] FieldsResult fields(const FieldsOptions& options, Run& run);

@@ -1,7 +1,6 @@
 #include "jetmatch/commands/shapes/identify.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -81,83 +80,30 @@ bool is_same_image(const Gallery::Entry& entry, const ShapeImage& probe) {
          entry.fingerprint == probe.fingerprint();
 }
 
-class Identifier {
- public:
-  Identifier(const IdentifyOptions& options, const IdentifyResult& known, const ShapeModel& model,
-             Run& run)
-      : options_(options),
-        known_(known),
-        encoder_(model),
-        sign_(model.is_distance() ? -1 : 1),
-        run_(run) {}
-
-  [[nodiscard]] Identification identify(const ImageSource& source, const ShapeImage& image) const {
-    const Description probe = describe_shape(image, encoder_);
-    warn_if_blank(probe.graph, source.name, run_);
-    Identification result{
-        .probe = source, .lattice = probe.graph.lattice, .to_input = image.fitted.to_original};
-
-    std::vector<std::size_t> entries;
-    for (std::size_t i = 0; i < known_.gallery.entries.size(); ++i) {
-      if (options_.leave_one_out && is_same_image(known_.gallery.entries[i], image)) {
-        result.left_out = i;
-      } else {
-        entries.push_back(i);
-      }
+Identification identify_one(const ImageSource& source, const ShapeImage& image,
+                            const ShapeEncoder& encoder, const Classifier& classifier,
+                            bool leave_one_out, Run& run) {
+  const Description probe = describe_shape(image, encoder);
+  warn_if_blank(probe.graph, source.name, run);
+  std::vector<std::size_t> entries;
+  std::optional<std::size_t> left_out;
+  for (std::size_t i = 0; i < classifier.gallery.entries.size(); ++i) {
+    if (leave_one_out && is_same_image(classifier.gallery.entries[i], image)) {
+      left_out = i;
+    } else {
+      entries.push_back(i);
     }
-    if (entries.empty()) {
-      throw std::runtime_error(source.name +
-                               " is all of the gallery, so leaving it out leaves nothing.");
-    }
-
-    std::vector<Candidate> candidates(entries.size());
-    std::vector<double> strains(entries.size());
-    tbb::parallel_for(std::size_t{0}, entries.size(), [&](std::size_t i) {
-      run_.throw_if_cancelled();
-      ShapeMatch match = match_entry(entries[i], probe);
-      for (float& score : match.node_scores) score *= sign_;
-      strains[i] = match.strain;
-      candidates[i] = {sign_ * match.score, std::move(match.node_scores),
-                       known_.positions.empty() ? std::nullopt : known_.positions[entries[i]]};
-    });
-
-    const Decision decision = decide(candidates, probe.graph, options_.decide);
-    result.mean_position = decision.mean_position;
-    for (const std::size_t i : decision.order) {
-      if (options_.top > 0 && std::ssize(result.ranking) == options_.top) break;
-      result.ranking.push_back({entries[i], rule_score(decision, candidates[i], decision.votes[i]),
-                                sign_ * candidates[i].score, decision.votes[i], strains[i]});
-    }
-    result.winners.resize(decision.winners.size());
-    for (std::size_t node = 0; node < decision.winners.size(); ++node) {
-      if (const auto i = decision.winners[node]) {
-        result.winners[node] = {entries[*i], sign_ * candidates[*i].node_scores[node]};
-      }
-    }
-    result.best = match_entry(result.ranking.front().entry, probe);
-    return result;
   }
-
- private:
-  [[nodiscard]] ShapeMatch match_entry(std::size_t entry, const Description& probe) const {
-    return match_shape(known_.gallery.entries[entry].graph, probe, encoder_.model());
+  if (entries.empty()) {
+    throw std::runtime_error(source.name +
+                             " is all of the gallery, so leaving it out leaves nothing.");
   }
-
-  [[nodiscard]] double rule_score(const Decision& decision, const Candidate& candidate,
-                                  int votes) const {
-    if (options_.decide == Decide::kVote)
-      return votes / static_cast<double>(decision.winners.size());
-    if (decision.mean_position) return 0 - std::abs(*candidate.position - *decision.mean_position);
-    return sign_ * candidate.score;
-  }
-
-  const IdentifyOptions& options_;
-  const IdentifyResult& known_;
-  ShapeEncoder encoder_;
-  // Turns the model's scores into ones for which larger is better, and back.
-  float sign_;
-  Run& run_;
-};
+  Identification result = classifier.classify(probe, entries, run);
+  result.probe = source;
+  result.to_input = image.fitted.to_original;
+  result.left_out = left_out;
+  return result;
+}
 
 }  // namespace
 
@@ -179,13 +125,14 @@ IdentifyResult identify(const IdentifyOptions& options, Run& run) {
                       {"gallery_images", static_cast<int>(result.gallery.entries.size())}},
                      options.decide != Decide::kSum || !model.is_distance()};
 
-  const Identifier identifier(options, result, model, run);
+  const ShapeEncoder encoder(model);
+  const Classifier classifier{result.gallery, model, result.positions, options.decide, options.top};
   std::vector<Identification> found(probes.size());
   std::vector<DescribedImage> notes(probes.size());
   const auto identified = try_each(probes, "identifying", run, result.failures, [&](std::size_t i) {
     const ShapeImage image = read_shape(probes[i], model);
     notes[i] = image.note;
-    found[i] = identifier.identify(probes[i], image);
+    found[i] = identify_one(probes[i], image, encoder, classifier, options.leave_one_out, run);
   });
   for (std::size_t i = 0; i < probes.size(); ++i) {
     if (identified[i] == 0) continue;

@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "jetmatch/commands/command.h"
-#include "jetmatch/graph/decision.h"
-#include "jetmatch/graph/gallery.h"
-#include "jetmatch/graph/shape_match.h"
 #include "jetmatch/io/shape_settings.h"
 #include "jetmatch/io/table.h"
+#include "jetmatch/shapes/decision.h"
+#include "jetmatch/shapes/gallery.h"
+#include "jetmatch/shapes/shape_match.h"
+
+#include "jetmatch/shapes/identification.h"
 
 namespace jetmatch {
 
@@ -24,37 +26,6 @@ struct IdentifyOptions {
   bool leave_one_out = false;
   // Ranks to list for each probe; 0 lists all.
   int top = 10;
-};
-
-struct Identification {
-  struct Ranked {
-    // Index into the gallery.
-    std::size_t entry = 0;
-    // By the rule: the graph's score, the share of the nodes' votes, or minus the distance from the
-    // mean position.
-    double score = 0;
-    double graph_score = 0;
-    int votes = 0;
-    double strain = 0;
-  };
-  struct Winner {
-    std::size_t entry = 0;
-    float score = 0;
-  };
-
-  ImageSource probe;
-  // Best first.
-  std::vector<Ranked> ranking;
-  std::optional<double> mean_position;
-  // The entry that each node likes best; nothing at a blank node.
-  std::vector<std::optional<Winner>> winners;
-  // The probe's own lattice and the best entry's fit, in pixel indices after any resizing; and the
-  // map back to the probe's.
-  Lattice lattice;
-  ShapeMatch best;
-  Affine2 to_input;
-  // The entry that is this probe, if it was left out.
-  std::optional<std::size_t> left_out;
 };
 
 struct IdentifyResult {

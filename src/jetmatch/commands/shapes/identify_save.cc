@@ -21,7 +21,7 @@ Cell position_of(const IdentifyResult& result, std::size_t entry) {
   return std::int64_t{*result.positions[entry]};
 }
 
-Picture lattice_sheet(const IdentifyResult& result, const Identification& one) {
+Figure lattice_sheet(const IdentifyResult& result, const Identification& one) {
   const ShapeModel& model = result.settings.model;
   const Identification::Ranked& best = one.ranking.front();
   const Gallery::Entry& entry = result.gallery.entries[best.entry];

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <numbers>
 #include <numeric>
 #include <opencv2/core.hpp>
 
 #include "jetmatch/commands/shapes/shape_input.h"
 #include "jetmatch/io/text.h"
+
+#include "jetmatch/shapes/node_samples.h"
 
 namespace jetmatch {
 namespace {
@@ -79,41 +80,6 @@ Nodes choose_nodes(const JetsOptions& options, const ShapeImage& image, const Sh
   return nodes;
 }
 
-struct Samples {
-  LargeVector<float> values;
-  LargeVector<float> raw;
-  std::vector<Response> responses;
-};
-
-// Nodes that lie on one grid of cells share a transform.
-Samples sample_nodes(const ShapeEncoder& encoder, const Image& image,
-                     const std::vector<cv::Point>& nodes, int stride, bool phases, Run& run) {
-  std::map<std::pair<int, int>, std::vector<std::size_t>> grids;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    grids[{nodes[i].x % stride, nodes[i].y % stride}].push_back(i);
-  }
-  Samples samples;
-  for (const auto& [anchor, members] : grids) {
-    run.throw_if_cancelled();
-    const Activations field =
-        encoder.activate(image, stride, {anchor.first, anchor.second}, phases);
-    const std::size_t columns = field.transform.columns();
-    const auto gather = [&, &on_grid = members](const auto& from, auto& to) {
-      const std::size_t run_length = from.size() / columns / field.transform.rows();
-      to.resize(nodes.size() * run_length);
-      for (const std::size_t i : on_grid) {
-        const cv::Point pixel = nodes[i] + field.offset;
-        const std::size_t cell = pixel.y / stride * columns + pixel.x / stride;
-        std::copy_n(from.begin() + cell * run_length, run_length, to.begin() + i * run_length);
-      }
-    };
-    gather(field.values, samples.values);
-    gather(field.raw, samples.raw);
-    gather(field.responses, samples.responses);
-  }
-  return samples;
-}
-
 // Lays out one number a kernel as the model's values are, with NaN for vertices and curvature.
 LargeVector<float> widened(LargeVector<float> values, std::size_t kernels, std::size_t channels) {
   if (kernels == channels) return values;
@@ -159,7 +125,7 @@ JetsResult jets(const JetsOptions& options, Run& run) {
   const ShapeEncoder encoder(model);
   const bool simple = model.cells == Cells::kSimple;
   const int stride = model.has_grouping() ? stride_for(model, nodes.stride) : nodes.stride;
-  Samples samples;
+  NodeSamples samples;
   run.with_threads([&] {
     if (options.stride && stride == nodes.stride) {
       Activations field = encoder.activate(pixels, stride, {}, options.phases || simple);

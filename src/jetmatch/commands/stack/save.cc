@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "jetmatch/commands/stack/full_section.h"
 #include "jetmatch/commands/stack/stack.h"
+#include "jetmatch/ingest/full_section.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/output_set.h"
@@ -25,7 +25,7 @@ Written write_aligned(const StackResult& result, const StackedSection& section,
   layout.pixel_size_um = result.pixel_size_um;
   write_ome_tiff(path, layout, [&](int, int channel, const cv::Rect& area) {
     run.throw_if_cancelled();
-    return full.posed(channel, section.pose, area);
+    return full.posed(channel, section.mapping, area);
   });
   return {path, layout, full.background()};
 }
@@ -112,7 +112,7 @@ void save(const StackResult& result, const fs::path& folder, Run& run) {
     if (!section.aligned()) return;
     planes[section.plane] =
         write_aligned(result, section, out.stage("aligned/" + stems[i] + ".ome.tif"), run);
-    if (!section.pose.bend.shifts.empty())
+    if (!section.mapping.pieces[0].bend.shifts.empty())
       out.write("fields/" + stems[i] + ".csv", to_csv(field_table(section)));
   });
   write_volume(result, planes, out.stage("volume.ome.tif"), run);

@@ -1,16 +1,14 @@
 #include "jetmatch/commands/stack/stack.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "jetmatch/commands/stack/planes.h"
-#include "jetmatch/commands/stack/work.h"
 #include "jetmatch/ingest/read_sections.h"
+
+#include "jetmatch/io/spool.h"
 
 namespace jetmatch {
 namespace {
@@ -19,11 +17,6 @@ using serial::Slice;
 
 // Enough for the finest match of a section that nearly fills its picture.
 constexpr int kPictureSide = 1024;
-// Pixel sizes closer than this share are one size, rounded differently.
-constexpr double kSamePixelSize = 0.005;
-// The stack's edges lie on multiples of this, so a small change to one section moves no other.
-constexpr int kEdgeStep = 8;
-
 struct Described {
   Slice slice;
   Spool::Entry shade;
@@ -98,96 +91,6 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
   return described;
 }
 
-std::optional<double> usual_pixel_size(const std::vector<StackedSection>& sections) {
-  std::vector<double> sizes;
-  for (const StackedSection& section : sections) {
-    if (section.aligned() && section.input.pixel_size_um)
-      sizes.push_back(*section.input.pixel_size_um);
-  }
-  if (sizes.empty()) return std::nullopt;
-  std::ranges::sort(sizes);
-  return sizes[(sizes.size() - 1) / 2];
-}
-
-// From a file's pixels to its slice's coordinates.
-Affine2 to_slice(const Section& input, std::optional<double> usual_um) {
-  const double ratio = input.pixel_size_um ? *input.pixel_size_um / *usual_um : 1;
-  const double scale = std::abs(ratio - 1) > kSamePixelSize ? ratio : 1;
-  return Affine2::scaling(scale, scale * input.scan.pixel_aspect) *
-         Affine2::translation({-1.0 * input.box.x, -1.0 * input.box.y});
-}
-
-void align(const StackResult& result, const Descriptions& described, StackWork& work, Run& run) {
-  std::vector<Spool::Entry> shades;
-  for (std::size_t row = 0; row < result.sections.size(); ++row) {
-    const Section& input = result.sections[row].input;
-    if (!result.sections[row].aligned()) continue;
-    auto [slice, shade] = described.at(input.key);
-    slice.scale(to_slice(input, result.pixel_size_um).a11);
-    slice.mirrored = input.correction.mirrored;
-    slice.rotation_deg = input.correction.rotation_deg;
-    work.series.slices.push_back(std::move(slice));
-    work.rows.push_back(row);
-    shades.push_back(shade);
-  }
-  if (work.rows.empty()) {
-    const StackedSection& first = result.sections.front();
-    throw std::runtime_error(fmt::format("there is no section to align. {}: {}",
-                                         first.input.title(),
-                                         first.note.empty() ? "it is excluded" : first.note));
-  }
-  work.series.shade = [shades, &spool = work.shades](std::size_t i) {
-    return spool.read(shades[i]);
-  };
-  work.series.for_each = [&](std::size_t count, const std::function<void(std::size_t)>& task) {
-    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
-      run.throw_if_cancelled();
-      tbb::this_task_arena::isolate([&] { task(i); });
-    });
-  };
-  run.with_threads([&] {
-    work.alignment = align_series(work.series, result.options.model, [&](int done, int total) {
-      run.progress("Aligning", done, total);
-    });
-  });
-  work.series.for_each = {};
-}
-
-void adopt_poses(const StackWork& work, StackResult& result) {
-  cv::Rect2d extent;
-  for (std::size_t i = 0; i < work.rows.size(); ++i) {
-    StackedSection& section = result.sections[work.rows[i]];
-    const serial::AlignedSection& found = work.alignment.sections[i];
-    section.pose = found.pose;
-    section.pose.to_frame = found.pose.to_frame * to_slice(section.input, result.pixel_size_um);
-    section.error_px = found.error;
-    section.agreement = found.agreement;
-    section.note = found.doubt;
-    if (!found.doubt.empty()) {
-      section.status = Status::kCheck;
-    } else if (found.pose.to_frame.determinant() < 0 && !section.input.correction.mirrored) {
-      section.status = Status::kCheck;
-      section.note = "it fits better face down, and was turned over";
-    }
-    extent |= serial::mapped_box(section.input.box, section.pose.to_frame);
-  }
-  if (!(std::max(extent.width, extent.height) <= kMaxImageSide)) {
-    throw std::runtime_error(fmt::format(
-        "the stack would be over the limit of {} pixels a side. If the files state wrong pixel "
-        "sizes, give --pixel-size.",
-        kMaxImageSide));
-  }
-  // Less than half a pixel beyond an edge holds no pixel's centre.
-  const auto edge = [](double at) { return kEdgeStep * std::floor((at + 0.5) / kEdgeStep); };
-  const PixelPoint corner{edge(extent.x), edge(extent.y)};
-  result.size = {cvRound(extent.br().x - corner.x), cvRound(extent.br().y - corner.y)};
-  for (const std::size_t row : work.rows) {
-    serial::StackPose& pose = result.sections[row].pose;
-    pose.to_frame = Affine2::translation(-1 * corner) * pose.to_frame;
-    pose.bend.lattice.first = pose.bend.lattice.first - corner;
-  }
-}
-
 }  // namespace
 
 StackResult stack(const StackOptions& options, Run& run) {
@@ -195,17 +98,12 @@ StackResult stack(const StackOptions& options, Run& run) {
     throw std::invalid_argument(
         fmt::format("--spacing is {}; it must be above 0.", *options.spacing_um));
   }
-  const auto work = std::make_shared<StackWork>();
-  StackResult result{.options = options, .work = work};
-  const Descriptions described = read(result, work->shades, run);
-  order_sections(result.sections);
-  for (const StackedSection& section : result.sections) {
-    if (section.status == Status::kFailed) run.warn(section.input.title() + ": " + section.note);
-  }
-  result.pixel_size_um = usual_pixel_size(result.sections);
-  align(result, described, *work, run);
-  adopt_poses(*work, result);
-  assign_planes(result, run);
+  StackResult result{.options = options};
+  const auto shades = std::make_shared<Spool>();
+  const auto described = std::make_shared<const Descriptions>(read(result, *shades, run));
+  stack_sections(
+      result, [&](const Section& section) { return described->at(section.key).slice; },
+      [shades, described](std::size_t key) { return shades->read(described->at(key).shade); }, run);
   return result;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "jetmatch/commands/stack/stack.h"
-#include "jetmatch/commands/stack/work.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/io/text.h"
@@ -25,7 +24,7 @@ Table transforms_table(const StackResult& result) {
                "rotation_deg", "mirrored", "error_px", "error_um", "agreement", "note"}};
   for (const StackedSection& section : result.sections) {
     const Section& input = section.input;
-    const Affine2& m = section.pose.to_frame;
+    const Affine2& m = section.mapping.pieces[0].affine;
     const auto found = [&](Cell cell) { return section.aligned() ? std::move(cell) : Cell(); };
     const auto number = [&](double value, int decimals) {
       return found(std::isfinite(value) ? rounded(value, decimals) : Cell());
@@ -35,7 +34,7 @@ Table transforms_table(const StackResult& result) {
          number(m.a11, kMatrixDecimals), number(m.a12, kMatrixDecimals),
          number(m.tx, kPixelDecimals), number(m.a21, kMatrixDecimals),
          number(m.a22, kMatrixDecimals), number(m.ty, kPixelDecimals), whole(input.part),
-         found(whole(section.plane + 1)), number(to_degrees(serial::shape_of(m)[0]), 2),
+         found(whole(section.plane + 1)), number(to_degrees(shape_of(m)[0]), 2),
          found(std::string(m.determinant() < 0 ? "true" : "false")), number(section.error_px, 2),
          number(section.error_px * result.pixel_size_um.value_or(NAN), 1),
          number(section.agreement, 3), section.note});
@@ -45,9 +44,9 @@ Table transforms_table(const StackResult& result) {
 
 Table field_table(const StackedSection& section) {
   Table table{{"stack_x", "stack_y", "image_x", "image_y"}};
-  const Affine2 to_image = section.pose.to_frame.inverse();
-  for (const PixelPoint node : section.pose.bend.lattice.nodes()) {
-    const PixelPoint source = to_image(section.pose.bend(node));
+  const Piece& piece = section.mapping.pieces[0];
+  for (const PixelPoint node : piece.bend.lattice.nodes()) {
+    const PixelPoint source = piece.inverse(node);
     table.rows.push_back({rounded(node.x, kPixelDecimals), rounded(node.y, kPixelDecimals),
                           rounded(source.x, kPixelDecimals), rounded(source.y, kPixelDecimals)});
   }
@@ -74,10 +73,10 @@ std::string summary_of(const StackResult& result) {
 }
 
 void write_report(const StackResult& result, const std::filesystem::path& path) {
-  write_stack_report({result.notes, transforms_table(result), result.planes,
-                      result.pixel_size_um.value_or(0), result.plane_spacing_um.value_or(0),
-                      result.work->series, result.work->rows, result.work->alignment},
-                     path);
+  write_stack_report(
+      {result.notes, transforms_table(result), result.planes, result.pixel_size_um.value_or(0),
+       result.plane_spacing_um.value_or(0), result.series, result.rows, result.alignment},
+      path);
 }
 
 }  // namespace jetmatch

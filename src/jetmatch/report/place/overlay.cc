@@ -6,54 +6,16 @@
 #include "jetmatch/atlas/cut.h"
 #include "jetmatch/io/image_file.h"
 
+#include "jetmatch/measure/section_map.h"
+
 namespace jetmatch {
 namespace {
 
-// The warp is evaluated every so many overlay pixels, and interpolated between.
-constexpr int kWarpStep = 8;
 constexpr double kPixelsPerVoxel = 1.5;
 constexpr int kSideViewWidth = 400;
 // How far from the middle the side view is cut, as a share of the brain's width. The midline itself
 // is mostly fissure and ventricle.
 constexpr double kOffMiddle = 0.09;
-
-LabelImage bent_labels(const Labels& labels, const Plane& plane, const Warp& warp,
-                       const Affine2& to_box, cv::Size size) {
-  if (warp.markers().empty()) return cut(labels, plane * to_box, size);
-  const Affine2 from_box = to_box.inverse();
-  cv::Mat2f coarse(size.height / kWarpStep + 2, size.width / kWarpStep + 2);
-  float reach = 0;
-  for (int row = 0; row < coarse.rows; ++row) {
-    for (int column = 0; column < coarse.cols; ++column) {
-      const PixelPoint p{1.0 * column * kWarpStep, 1.0 * row * kWarpStep};
-      const PixelPoint shift = from_box(warp(to_box(p))) - p;
-      coarse(row, column) = {static_cast<float>(shift.x), static_cast<float>(shift.y)};
-      reach = std::max(reach, static_cast<float>(length(shift)));
-    }
-  }
-  const int margin = 1 + static_cast<int>(std::min(reach, static_cast<float>(size.width)));
-  const LabelImage unbent =
-      cut(labels, plane * to_box * Affine2::translation({-1.0 * margin, -1.0 * margin}),
-          size + cv::Size(2 * margin, 2 * margin));
-  const cv::Rect2f known({}, unbent.size());
-  LabelImage bent(size);
-  std::vector<cv::Vec2f> line(coarse.cols);
-  const auto share = [](int i) { return (static_cast<float>(i % kWarpStep) + 0.5F) / kWarpStep; };
-  for (int y = 0; y < size.height; ++y) {
-    const cv::Vec2f* above = coarse[y / kWarpStep];
-    const cv::Vec2f* below = coarse[y / kWarpStep + 1];
-    for (int i = 0; i < coarse.cols; ++i) line[i] = above[i] + share(y) * (below[i] - above[i]);
-    for (int x = 0; x < size.width; ++x) {
-      const cv::Vec2f* left = &line[x / kWarpStep];
-      const cv::Vec2f shift = left[0] + share(x) * (left[1] - left[0]);
-      const cv::Point2f p(static_cast<float>(x + margin) + 0.5F + shift[0],
-                          static_cast<float>(y + margin) + 0.5F + shift[1]);
-      bent(y, x) =
-          known.contains(p) ? unbent(static_cast<int>(p.y), static_cast<int>(p.x)) : kOutside;
-    }
-  }
-  return bent;
-}
 
 void append_number(std::string& bytes, std::size_t value) {
   for (; value >= 128; value >>= 7) bytes += static_cast<char>(value | 128);
@@ -62,10 +24,10 @@ void append_number(std::string& bytes, std::size_t value) {
 
 }  // namespace
 
-Overlay overlay_of(const Labels& labels, const Plane& plane, const Warp& warp, cv::Size box,
+Overlay overlay_of(const Atlas& atlas, const Plane& plane, const Mapping& mapping, cv::Size box,
                    int longest_side) {
   // Pixels finer than the voxels would only trace their corners.
-  const MicronPoint voxel = labels.grid.voxel_um;
+  const MicronPoint voxel = atlas.labels.grid.voxel_um;
   const double voxels_per_pixel =
       std::max(length(plane.right), length(plane.down)) / std::min({voxel.ap, voxel.dv, voxel.ml});
   const double scale = std::min(1.0 * longest_side / std::max(box.width, box.height),
@@ -73,7 +35,11 @@ Overlay overlay_of(const Labels& labels, const Plane& plane, const Warp& warp, c
   Overlay overlay{{cvCeil(box.width * scale), cvCeil(box.height * scale)}};
   const Affine2 to_box = Affine2::scaling(1.0 * box.width / overlay.size.width,
                                           1.0 * box.height / overlay.size.height);
-  const LabelImage image = bent_labels(labels, plane, warp, to_box, overlay.size);
+  const Placement everywhere{.plane = plane, .mapping = mapping};
+  cv::Mat1i zones(overlay.size, kNoZone);
+  SectionMap(atlas, everywhere, box, {}).paint(zones, to_box);
+  LabelImage image(overlay.size);
+  std::transform(zones[0], zones[0] + zones.total(), image[0], region_of);
   const RegionIndex* const end = image[0] + image.total();
   for (const RegionIndex* run = image[0]; run != end;) {
     const RegionIndex* next = std::find_if(run, end, [&](RegionIndex r) { return r != *run; });

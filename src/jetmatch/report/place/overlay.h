@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
-#include "jetmatch/io/section.h"
-#include "jetmatch/placement/placement.h"
+#include "jetmatch/study/placement.h"
+#include "jetmatch/study/section.h"
 
 namespace jetmatch {
 
@@ -19,7 +19,8 @@ struct Overlay {
   std::string runs;
 };
 
-[[nodiscard]] Overlay overlay_of(const Labels& labels, const Plane& plane, const Warp& warp,
+// They are drawn off the tissue too, where they show what is missing or misplaced.
+[[nodiscard]] Overlay overlay_of(const Atlas& atlas, const Plane& plane, const Mapping& mapping,
                                  cv::Size box, int longest_side);
 
 // The brain seen along the sections, so that each is a line: depth grows to the right, and

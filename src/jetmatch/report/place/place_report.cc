@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/display.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/page.h"
-#include "jetmatch/report/picture.h"
 #include "jetmatch/report/place/overlay.h"
-#include "jetmatch/report/place/section_facts.h"
+#include "jetmatch/study/section_facts.h"
 
 namespace jetmatch {
 namespace {
@@ -62,7 +62,21 @@ Json json_of(const Overlay& overlay) {
           {"runs", base64(overlay.runs)}};
 }
 
-// Null for a picture that is missing or unreadable.
+std::string smaller_url(const ImageSource& source, double most_bytes) {
+  const double side = std::clamp(std::sqrt(most_bytes / kBytesPerPixel * 1.4), kSmallestPictureSide,
+                                 kLargestPictureSide);
+  Channels channels = read_channels(source, {.longest_side = static_cast<int>(side)});
+  if (!channels.info.colour) channels.images = {grey_of(channels)};
+  return data_url(encode_jpeg(for_display(channels), 70));
+}
+
+// Both are null for a picture that is missing or unreadable.
+Json picture_url(const Preview& preview, double most_bytes) {
+  if (preview.jpeg.empty()) return nullptr;
+  if (static_cast<double>(preview.jpeg.size()) <= most_bytes) return data_url(preview.jpeg);
+  return smaller_url({.pixels = decode_jpeg(preview.jpeg)}, most_bytes);
+}
+
 Json picture_url(const fs::path& path, double most_bytes) {
   try {
     std::error_code missing;
@@ -70,11 +84,7 @@ Json picture_url(const fs::path& path, double most_bytes) {
       const std::string bytes = read_file(path);
       if (bytes.starts_with("\xff\xd8")) return data_url(bytes);
     }
-    const double side = std::clamp(std::sqrt(most_bytes / kBytesPerPixel * 1.4),
-                                   kSmallestPictureSide, kLargestPictureSide);
-    Channels channels = read_channels({path}, {.longest_side = static_cast<int>(side)});
-    if (!channels.info.colour) channels.images = {grey_of(channels)};
-    return data_url(encode_jpeg(for_display(channels), 70));
+    return smaller_url({path}, most_bytes);
   } catch (const std::runtime_error&) {
     return nullptr;
   }
@@ -122,7 +132,7 @@ void add_evidence(Json& json, const Section& section, const Placement& placement
                   const Atlas& atlas, int overlay_side) {
   const cv::Size box = section.box.size();
   json["overlay"] =
-      json_of(overlay_of(atlas.labels, placement.plane, Warp(placement.warp), box, overlay_side));
+      json_of(overlay_of(atlas, placement.plane, placement.mapping, box, overlay_side));
   Json scores = Json::array();
   for (const float score : placement.profile.scores) scores.push_back(to_places(score, 1e3));
   json["profile"] = {{"first", placement.profile.first_um},
@@ -138,8 +148,7 @@ void add_evidence(Json& json, const Section& section, const Placement& placement
     Json entry{{"depth", std::lround(candidate.depth_um)},
                {"score", to_places(candidate.score, 1e4)}};
     if (placement.status == Status::kCheck) {
-      entry["overlay"] =
-          json_of(overlay_of(atlas.labels, candidate.plane, {}, box, kCandidateSide));
+      entry["overlay"] = json_of(overlay_of(atlas, candidate.plane, {}, box, kCandidateSide));
     }
     json["candidates"].push_back(std::move(entry));
   }
@@ -159,10 +168,10 @@ Json sample_of(const std::vector<ReportPoint>& points, double most) {
 }
 
 Json data_of(const PlaceReport& report, const PlacementFile& file, const Atlas& atlas) {
-  const SideView side = side_view_of(atlas, file.plane);
+  const SideView side = side_view_of(atlas, file.options.plane);
   Json data{{"title", report.title},
             {"atlas", atlas.name},
-            {"plane", name_of(file.plane)},
+            {"plane", name_of(file.options.plane)},
             {"summary", file.summary},
             {"correctable", report.correctable},
             {"side", {{"picture", data_url(side.jpeg)}, {"area", json_of(side.area)}}},
@@ -182,24 +191,29 @@ Json data_of(const PlaceReport& report, const PlacementFile& file, const Atlas& 
         {count.region, count.cell_class, count.left, count.right, count.doubtful, count.series});
   }
   for (std::size_t i = 0; i < file.sections.size(); ++i) {
-    data["sections"].push_back(summary_of(file.sections[i], file.placements[i], file.plane, atlas));
+    data["sections"].push_back(
+        summary_of(file.sections[i], file.placements[i], file.options.plane, atlas));
   }
   return data;
 }
 
 }  // namespace
 
-void write_place_report(const PlaceReport& report, const PlacementFile& file, const Atlas& atlas,
+void write_place_report(const PlaceReport& report, const PlacementFile& file,
                         const fs::path& path) {
+  const Atlas& atlas = file.atlas->atlas;
   const std::size_t count = file.sections.size();
   const auto each = [&](double total) { return total / static_cast<double>(count); };
   const auto part = [&](std::size_t i) {
     const Section& section = file.sections[i];
     const SectionExport pictures = i < file.exports.size() ? file.exports[i] : SectionExport{};
-    Json json{{"picture", picture_url(report.pictures / pictures.picture, each(kPictureBytes))}};
-    if (section.part == 1 && !pictures.slide_picture.empty()) {
-      json["slide"] = picture_url(report.pictures / pictures.slide_picture, each(kPictureBytes));
-    }
+    const auto url = [&](Preview::Of kind, const std::string& name) {
+      return file.preview ? picture_url(file.preview(section, kind), each(kPictureBytes))
+                          : picture_url(report.pictures / name, each(kPictureBytes));
+    };
+    Json json{{"picture", url(Preview::Of::kSection, pictures.picture)}};
+    if (section.part == 1 && section.parts > 1)
+      json["slide"] = url(Preview::Of::kSlide, pictures.slide_picture);
     if (file.placements[i].placed()) {
       add_evidence(json, section, file.placements[i], atlas,
                    count > kManySections ? kOverlaySide / 2 : kOverlaySide);

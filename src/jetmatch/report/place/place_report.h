@@ -34,7 +34,7 @@ struct ReportCount {
 struct PlaceReport {
   std::string title;
   // The folder that each SectionExport's pictures are relative to. They may be any images, named
-  // in full, or missing.
+  // in full, or missing. A brain that holds its previews needs none.
   std::filesystem::path pictures;
   // False for another tool's series, which corrections of ours cannot change.
   bool correctable = true;
@@ -47,7 +47,7 @@ struct PlaceReport {
 };
 
 // Writes straight to `path`, which should be a staged one.
-void write_place_report(const PlaceReport& report, const PlacementFile& file, const Atlas& atlas,
+void write_place_report(const PlaceReport& report, const PlacementFile& file,
                         const std::filesystem::path& path);
 
 }  // namespace jetmatch

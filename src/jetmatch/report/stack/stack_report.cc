@@ -41,7 +41,7 @@ class Pictures {
     cv::Rect2d after;
     for (int i = 0; i < report.series.size(); ++i) {
       before |= report.series.slices[i].bounds({});
-      after |= report.series.slices[i].bounds(report.alignment.sections[i].pose.to_frame);
+      after |= report.series.slices[i].bounds(report.alignment.sections[i].pose.affine);
     }
     const double width = kMargin * std::max(before.width, after.width);
     const double height = kMargin * std::max(before.height, after.height);
@@ -67,7 +67,7 @@ class Pictures {
     const auto into = [&](const cv::Rect& window) {
       return Affine2{1 / pixel_, 0, -1.0 * window.x, 0, 1 / pixel_, -1.0 * window.y};
     };
-    const Affine2 to_after = into(after_) * report_.alignment.sections[i].pose.to_frame;
+    const Affine2 to_after = into(after_) * report_.alignment.sections[i].pose.affine;
     const Affine2 back = into(before_) * to_after.inverse();
     const serial::Slice& slice = report_.series.slices[i];
     const PixelPoint centre = to_after(slice.centre);
@@ -83,7 +83,7 @@ class Pictures {
     for (int row = 0; row < count; ++row) {
       const serial::Slice& slice = report_.series.slices[first + row];
       const serial::Shade shade = report_.series.shade(first + row);
-      const serial::StackPose& pose = report_.alignment.sections[first + row].pose;
+      const Piece& pose = report_.alignment.sections[first + row].pose;
       const cv::Rect cell({0, row * size().height}, size());
       render(slice, shade, {}, before_, pixel_).convertTo(sheet(cell), CV_8U);
       render(slice, shade, pose, after_, pixel_)

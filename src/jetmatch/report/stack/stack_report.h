@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "jetmatch/io/table.h"
-#include "jetmatch/stack/align.h"
+#include "jetmatch/stacking/align.h"
 
 namespace jetmatch {
 

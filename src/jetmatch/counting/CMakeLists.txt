@@ -1,0 +1,1 @@
+jetmatch_room(counting USES ingest store results PRIVATE fmt::fmt)

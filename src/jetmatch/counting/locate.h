@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "jetmatch/counting/survey.h"
+#include "jetmatch/ingest/image_index.h"
+#include "jetmatch/io/point_table.h"
+
+namespace jetmatch {
+
+// How far a row got on its way to a region.
+enum class Fate : std::uint8_t {
+  kNotCell,
+  kUnknownImage,
+  kNoPosition,
+  kMisfit,
+  kNotPlaced,
+  kOffImage,
+  kOffTissue,
+  kDamaged,
+  kUnlabelled,
+  kCounted,
+};
+
+// The reason that points.csv gives; empty for kCounted.
+[[nodiscard]] std::string_view reason_for(Fate fate);
+
+struct LocatedPoint {
+  Fate fate = Fate::kUnknownImage;
+  // Each of these has a meaning only from the fate named.
+  std::uint32_t image = 0;  // kNoPosition
+  std::optional<PixelPoint> pixel;
+  std::uint32_t section = 0;  // kNotPlaced
+  MicronPoint point;          // kOffTissue
+  Zone zone = kNoZone;        // kCounted
+  std::uint32_t point_class = 0;
+};
+
+struct LocatedTable {
+  PointTable table;
+  // One for each row.
+  std::vector<LocatedPoint> points;
+  // By section: whether the table has a point on it, or says that its image has none.
+  std::vector<bool> covers;
+  // For a table that is named after its image.
+  std::optional<std::size_t> only_image;
+  // Images whose points cannot have been measured on them.
+  std::size_t misfits = 0;
+  // For the summary, if positions are not read as they first seemed.
+  std::string note;
+};
+
+// Takes each row to its image, section, atlas point and region, and warns of names that match no
+// image. Throws std::runtime_error if the unit cannot be settled, or if every point is lost.
+[[nodiscard]] LocatedTable locate(PointTable table, const Survey& survey, const ImageIndex& index,
+                                  Run& run);
+
+}  // namespace jetmatch

@@ -1,0 +1,222 @@
+#include "jetmatch/counting/regions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "jetmatch/counting/image_matcher.h"
+#include "jetmatch/counting/measure.h"
+#include "jetmatch/io/text.h"
+
+namespace jetmatch {
+namespace {
+
+// A few points always fall just off the tissue. More suggest a wrong unit, image or placement.
+constexpr double kUsualLoss = 0.05;
+
+// Warns of each failure if anything succeeded, and throws the first otherwise.
+std::size_t report_failures(const std::vector<std::string>& failures, bool any_done, Run& run) {
+  for (std::size_t i = 0; i < failures.size(); ++i) {
+    if (!any_done) throw std::runtime_error(failures[i]);
+    if (i == 0 || failures[i] != failures[i - 1]) run.warn(failures[i]);
+  }
+  return failures.size();
+}
+
+void locate_points(RegionsResult& result, Run& run) {
+  std::vector<std::string> failures;
+  std::set<std::filesystem::path> seen;
+  const ImageIndex index = index_of(result.survey);
+  for (const std::filesystem::path& path : result.options.points) {
+    std::error_code ignored;
+    if (!seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) continue;
+    const auto failure = failure_of([&] {
+      result.tables.push_back(locate(read_point_table(path), result.survey, index, run));
+      result.failed_inputs += result.tables.back().misfits;
+    });
+    if (failure) failures.push_back(*failure);
+  }
+  result.failed_inputs += report_failures(failures, !result.tables.empty(), run);
+}
+
+struct Losses {
+  std::size_t points = 0;
+  std::size_t lost = 0;
+  // Of those, the ones that nobody chose to leave out.
+  std::size_t stray = 0;
+  std::string reasons;
+};
+
+Losses losses_of(const RegionsResult& result) {
+  Losses losses;
+  std::map<Fate, std::size_t> fates;
+  for (const LocatedTable& table : result.tables) {
+    for (const LocatedPoint& point : table.points) ++fates[point.fate];
+  }
+  fates.erase(Fate::kNoPosition);
+  fates.erase(Fate::kNotCell);
+  for (const auto& [fate, count] : fates) {
+    losses.points += count;
+    if (fate == Fate::kCounted) continue;
+    losses.reasons += fmt::format("{}{}: {}", losses.lost > 0 ? "; " : "", reason_for(fate), count);
+    losses.lost += count;
+    if (fate != Fate::kDamaged) losses.stray += count;
+  }
+  return losses;
+}
+
+// Areas and brightness, for every section; one that is not placed has no zones.
+std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
+  const Survey& survey = result.survey;
+  std::vector<std::pair<const SurveyedImage*, std::size_t>> work;
+  for (const SurveyedImage& image : survey.images) {
+    for (const std::size_t section : image.sections) {
+      if (survey.placed.placements[section].placed()) work.emplace_back(&image, section);
+    }
+  }
+  result.specimen_areas =
+      std::ranges::all_of(work, [](auto item) { return item.first->pixel_size_um.has_value(); });
+
+  std::vector<SectionTally> tallies(survey.placed.sections.size());
+  std::vector<std::string> failures(work.size());
+  std::vector<double> full_scales(work.size());
+  std::vector<std::string> channels(work.size());
+  const std::vector<std::vector<std::string>> labels = channel_labels(survey);
+  run.for_each("Measuring regions", work.size(), [&](std::size_t i) {
+    const SurveyedImage* image = work[i].first;
+    const std::size_t section = work[i].second;
+    SectionTally& tally = tallies[section];
+    tally.doubtful = survey.placed.placements[section].status == Status::kCheck;
+    tally.series = survey.placed.sections[section].series;
+    std::optional<double> pixel_um2;
+    if (result.specimen_areas)
+      pixel_um2 = std::pow(*image->pixel_size_um, 2) * image->scan.pixel_aspect;
+    const std::vector<double> areas = survey.map(*image, section).areas(pixel_um2);
+    for (Zone zone = 0; zone < std::ssize(areas); ++zone) {
+      if (areas[zone] > 0) tally.zones[zone].area_um2 = areas[zone];
+    }
+    if (result.options.measure.empty()) return;
+    const auto failure = failure_of([&] {
+      const auto [zones, full_scale, channel] =
+          measure(survey, *image, section, result.options.measure, labels[tally.series], run);
+      for (Zone zone = 0; zone < std::ssize(zones); ++zone) {
+        if (zones[zone].pixels > 0) tally.zones[zone].intensity = zones[zone];
+      }
+      full_scales[i] = full_scale;
+      channels[i] = channel;
+    });
+    failures[i] = failure.value_or("");
+  });
+  std::erase(failures, "");
+  result.failed_inputs += report_failures(failures, failures.size() < work.size(), run);
+  std::set<double> depths(full_scales.begin(), full_scales.end());
+  depths.erase(0);
+  if (depths.size() > 1) {
+    throw std::runtime_error(fmt::format(
+        "the images differ in bit depth (full scale {}), so their values cannot be averaged. Save "
+        "them alike, or leave out --measure.",
+        fmt::join(depths, " and ")));
+  }
+  for (std::size_t i = 0, first = 0; i < work.size() && parse_number(result.options.measure); ++i) {
+    if (channels[first].empty() ||
+        tallies[work[i].second].series != tallies[work[first].second].series)
+      first = i;
+    if (channels[i].empty() || folded(channels[i]) == folded(channels[first])) continue;
+    throw std::runtime_error(
+        fmt::format("channel {} is {} in {}, but {} in {}. Give --measure the channel's name.",
+                    result.options.measure, channels[first], work[first].first->source.name,
+                    channels[i], work[i].first->source.name));
+  }
+  return tallies;
+}
+
+}  // namespace
+
+RegionsResult regions(const RegionsOptions& options, Run& run) {
+  if (const double size = options.pixel_size_um.value_or(1); !std::isfinite(size) || size <= 0) {
+    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
+  }
+  RegionsResult result{options, open_survey(options, run)};
+  const Survey& survey = result.survey;
+  result.failed_inputs = survey.failed_inputs;
+  locate_points(result, run);
+  result.classes =
+      result.tables.empty()
+          ? std::vector<PointClass>{{"", std::vector(survey.placed.sections.size(), true)}}
+          : assign_classes(result.tables, survey);
+
+  std::vector<SectionTally> tallies = tally_sections(result, run);
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    for (const PointClass& c : result.classes) tallies[i].counted.push_back(c.counted[i]);
+  }
+  for (const LocatedTable& table : result.tables) {
+    for (const LocatedPoint& point : table.points) {
+      if (point.fate == Fate::kCounted)
+        ++tallies[point.section].zones[point.zone].counts[point.point_class];
+    }
+  }
+  result.totals = total(tallies, survey.placed.atlas->atlas.ontology);
+
+  const auto [points, lost, stray, reasons] = losses_of(result);
+  if (const double share =
+          static_cast<double>(stray) / static_cast<double>(std::max<std::size_t>(points, 1));
+      share > kUsualLoss) {
+    run.warn(fmt::format(
+        "{:.0f}% of the points are in no region ({}). Look at them in report.html, and check that "
+        "they were measured on these images, at this size.",
+        100 * share, reasons));
+  }
+  return result;
+}
+
+std::string summary_of(const RegionsResult& result) {
+  const Survey& survey = result.survey;
+  const auto& placements = survey.placed.placements;
+  const auto placed =
+      static_cast<std::size_t>(std::ranges::count_if(placements, &Placement::placed));
+  std::vector<std::string> lines = survey.notes;
+  lines.push_back(fmt::format("Labelled {} in {}, with its {:g} µm labels; areas are {} mm².",
+                              counted(placed, "section"), survey.placed.atlas->atlas.name,
+                              survey.placed.atlas->atlas.labels.grid.voxel_um.ml,
+                              result.specimen_areas ? "specimen" : "atlas"));
+  if (survey.placed.series.size() > 1) {
+    lines.push_back(fmt::format("Totalled apart, in the column series: {} series.",
+                                survey.placed.series.size()));
+  }
+  if (const auto doubtful = std::ranges::count(placements, Status::kCheck, &Placement::status)) {
+    lines.push_back(
+        fmt::format("Totalled apart, with the status check: {}.", counted(doubtful, "section")));
+  }
+  if (placed < placements.size()) {
+    lines.push_back(fmt::format("Left out, as failed or excluded: {}.",
+                                counted(placements.size() - placed, "section")));
+  }
+  if (!result.tables.empty()) {
+    const auto [points, lost, stray, reasons] = losses_of(result);
+    lines.push_back(fmt::format("Counted {} of {}{}.", points - lost, counted(points, "point"),
+                                lost > 0 ? " (" + reasons + ")" : ""));
+    std::size_t others = 0;
+    for (const LocatedTable& table : result.tables) {
+      others += std::ranges::count(table.points, Fate::kNotCell, &LocatedPoint::fate);
+      if (!table.note.empty()) lines.push_back(table.note);
+    }
+    if (others > 0)
+      lines.push_back(fmt::format("Left out, as annotations or other things than cells: {}.",
+                                  counted(others, "row")));
+    std::size_t missing = 0;
+    for (std::size_t i = 0; i < placements.size(); ++i) {
+      const auto lacks = [&](const PointClass& c) { return !c.counted[i]; };
+      if (placements[i].placed() && std::ranges::all_of(result.classes, lacks)) ++missing;
+    }
+    if (missing > 0) {
+      lines.push_back(fmt::format("Missing, not zero, as no points were supplied: {}.",
+                                  counted(missing, "section")));
+    }
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+}  // namespace jetmatch

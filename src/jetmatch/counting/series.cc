@@ -1,0 +1,194 @@
+#include "jetmatch/counting/series.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "jetmatch/io/image_file.h"
+#include "jetmatch/io/text.h"
+#include "jetmatch/measure/propagate.h"
+#include "jetmatch/measure/section_map.h"
+
+namespace jetmatch {
+namespace {
+
+// A slice has been corrected if any tissue moved by this fraction of a voxel. Saving alone moves it
+// by far less.
+constexpr double kLeastCorrection = 0.25;
+constexpr int kProbesPerSide = 32;
+
+bool has_size(const SeriesSlice& slice) {
+  return std::min(slice.width, slice.height) >= 1 &&
+         std::max(slice.width, slice.height) <= kMaxImageSide &&
+         slice.width * slice.height <= kMaxImagePixels;
+}
+
+// One for each slice, in the pixels of its own frame.
+std::vector<Placement> placements_of(const SeriesFile& series, const Atlas& atlas) {
+  std::vector<SliceFrame> frames;
+  for (const SeriesSlice& slice : series.slices) {
+    frames.push_back(
+        {slice.nr.value_or(static_cast<int>(frames.size()) + 1), {slice.width, slice.height}});
+    if (slice.anchoring) frames.back().plane = plane_of(slice, atlas.quicknii);
+  }
+  propagate(frames);
+  std::vector<Placement> placements(frames.size(), {.note = "has no anchoring"});
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const SeriesSlice& slice = series.slices[i];
+    if (!has_size(slice)) placements[i].note = "has no usable width and height";
+    if (!frames[i].plane || !has_size(slice)) continue;
+    placements[i] = {slice.anchoring ? Status::kOk : Status::kCheck,
+                     slice.anchoring ? "" : "has no anchoring of its own; interpolated",
+                     *frames[i].plane, mapping_of({.mesh = mesh_of(slice)})};
+    placements[i].side_source = SideSource::kUser;
+    placements[i].damage = slice.damage;
+  }
+  return placements;
+}
+
+CuttingPlane cutting_of(const Plane& plane) {
+  const MicronPoint normal = cross(plane.right, plane.down);
+  return std::ranges::max(
+      std::array{CuttingPlane::kCoronal, CuttingPlane::kSagittal, CuttingPlane::kHorizontal}, {},
+      [&](CuttingPlane c) { return std::abs(dot(normal, view_of(c).deeper)); });
+}
+
+// `shift` is from the pixels of `before` to those of `after`.
+bool moves_tissue(const Placement& before, const Placement& after, const Section& section,
+                  PixelPoint shift, const Atlas& atlas) {
+  const SectionMap map(atlas, before, section.box.size(), {});
+  for (int row = 0; row < kProbesPerSide; ++row) {
+    for (int column = 0; column < kProbesPerSide; ++column) {
+      const PixelPoint p{(column + 0.5) * section.box.width / kProbesPerSide,
+                         (row + 0.5) * section.box.height / kProbesPerSide};
+      const double moved = length(map.atlas_point(p) - after.plane(after.mapping(p + shift)));
+      if (map.on_tissue(p) && moved > kLeastCorrection * atlas.quicknii.voxel_um.ml) return true;
+    }
+  }
+  return false;
+}
+
+// Whether the slice has the anchoring that `place` gave it, markers aside.
+bool keeps_anchoring(const SeriesSlice& slice, const Placement& ours, const Section& section,
+                     const Atlas& atlas) {
+  if (!slice.anchoring) return false;
+  SeriesSlice exported{.width = slice.width, .height = slice.height};
+  anchor(exported, ours.plane, {},
+         section.picture_to_box({cvRound(slice.width), cvRound(slice.height)}),
+         {1.0 * section.box.width, 1.0 * section.box.height}, atlas.quicknii);
+  return std::ranges::equal(*slice.anchoring, *exported.anchoring,
+                            [](double a, double b) { return std::abs(a - b) < kLeastCorrection; });
+}
+
+}  // namespace
+
+void check_target(const SeriesFile& series, const std::filesystem::path& path, const Atlas& atlas,
+                  Run& run) {
+  const QuickNiiSpace& space = atlas.quicknii;
+  const auto refuse = [&](const std::string& theirs) {
+    throw std::runtime_error(fmt::format(
+        "{} was made in {}, but the atlas loaded is {} ({}, {} voxels). Give its own with --atlas.",
+        path.string(), theirs, atlas.name, space.target, fmt::join(space.size, " x ")));
+  };
+  if (!series.target.empty() && folded(series.target) != folded(space.target))
+    refuse(series.target);
+  if (series.target_size.value_or(space.size) != space.size) {
+    refuse(fmt::format("an atlas of {} voxels", fmt::join(*series.target_size, " x ")));
+  }
+  if (!series.target.empty() || series.target_size) return;
+
+  int balance = 0;
+  for (const SeriesSlice& slice : series.slices) {
+    if (!slice.anchoring) continue;
+    const MicronPoint middle = plane_of(slice, space)({slice.width / 2, slice.height / 2});
+    balance += std::ranges::all_of(std::array{0, 1, 2},
+                                   [&](int axis) {
+                                     return middle[axis] >= atlas.brain.low[axis] &&
+                                            middle[axis] <= atlas.brain.high[axis];
+                                   })
+                   ? 1
+                   : -1;
+  }
+  if (balance < 0) refuse("an atlas that it does not name, and most of its slices miss this brain");
+  run.warn(
+      fmt::format("{} does not name its atlas; it is taken to be {}.", path.string(), atlas.name));
+}
+
+PlacementFile from_series(const SeriesFile& series, const std::filesystem::path& folder,
+                          const std::shared_ptr<const OpenedAtlas>& atlas) {
+  PlacementFile placed{{.atlas = atlas}, atlas->atlas.name, atlas->folder, atlas->hash};
+  placed.placements = placements_of(series, atlas->atlas);
+  placed.series.emplace_back();
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < series.slices.size(); ++i) {
+    const SeriesSlice& slice = series.slices[i];
+    if (!names.insert(slice.filename).second) {
+      throw std::runtime_error(
+          fmt::format("the series lists {} twice. Remove one.", slice.filename));
+    }
+    Section section{.source = {folder / slice.filename, slice.filename},
+                    .scan = {.file = slice.filename},
+                    .nr = slice.nr,
+                    .key = i};
+    if (has_size(slice)) section.file_size = {cvRound(slice.width), cvRound(slice.height)};
+    section.box = {{}, section.file_size};
+    if (placed.placements[i].placed())
+      placed.options.plane = cutting_of(placed.placements[i].plane);
+    placed.sections.push_back(std::move(section));
+    placed.exports.push_back({.nr = slice.nr.value_or(0)});
+  }
+  return placed;
+}
+
+bool shows_exports(const SeriesFile& series, const PlacementFile& placed) {
+  std::set<std::string> pictures;
+  for (const SectionExport& exported : placed.exports) pictures.insert(exported.picture);
+  return !series.slices.empty() &&
+         std::ranges::all_of(series.slices, [&](const SeriesSlice& slice) {
+           return pictures.contains(slice.filename);
+         });
+}
+
+std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, PlacementFile& placed) {
+  const std::vector<Placement> theirs = placements_of(series, atlas);
+  std::map<std::string, std::size_t> slices;
+  for (std::size_t i = 0; i < theirs.size(); ++i) slices[series.slices[i].filename] = i;
+
+  std::size_t changed = 0;
+  for (std::size_t i = 0; i < placed.sections.size(); ++i) {
+    Placement& ours = placed.placements[i];
+    if (!ours.placed()) continue;
+    const auto slice = slices.find(placed.exports[i].picture);
+    if (slice == slices.end() || !theirs[slice->second].placed()) {
+      ours = {Status::kExcluded, "was taken out of the series by hand"};
+      ++changed;
+      continue;
+    }
+    Section& section = placed.sections[i];
+    const cv::Rect frame = section.frame();
+    const PixelPoint shift{1.0 * section.box.x - frame.x, 1.0 * section.box.y - frame.y};
+    const SeriesSlice& saved = series.slices[slice->second];
+    Placement corrected = resized(theirs[slice->second], {saved.width, saved.height}, frame.size());
+    if (series.holds_markers ? !moves_tissue(ours, corrected, section, shift, atlas)
+                             : keeps_anchoring(saved, ours, section, atlas)) {
+      for (const cv::Rect2d& box : corrected.damage)
+        ours.damage.push_back(box - cv::Point2d(shift.x, shift.y));
+      continue;
+    }
+    corrected.hemisphere = ours.hemisphere;
+    corrected.score = ours.score;
+    corrected.tissue = std::move(ours.tissue);
+    for (auto& outline : corrected.tissue) {
+      for (PixelPoint& point : outline) point = point + shift;
+    }
+    ours = std::move(corrected);
+    section.box = frame;
+    ++changed;
+  }
+  return changed;
+}
+
+}  // namespace jetmatch

@@ -1,0 +1,226 @@
+#include "jetmatch/counting/survey.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "jetmatch/counting/scans.h"
+#include "jetmatch/counting/series.h"
+#include "jetmatch/counting/typed_statuses.h"
+#include "jetmatch/image/mask.h"
+#include "jetmatch/image/tissue.h"
+#include "jetmatch/io/image_file.h"
+#include "jetmatch/io/text.h"
+#include "jetmatch/results/earlier_results.h"
+
+#include "jetmatch/store/open_atlas.h"
+
+#include "jetmatch/ingest/pyramids.h"
+
+#include "jetmatch/results/brain_folder.h"
+
+namespace jetmatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Tissue shrinks or swells by much less than this factor.
+constexpr double kLargestScaleGap = 2;
+constexpr int kTissuePictureSide = 384;
+
+std::shared_ptr<const OpenedAtlas> open_atlas_of(const PlacementFile& placed,
+                                                 const RegionsOptions& options, Run& run) {
+  const bool ours = !placed.atlas_hash.empty();
+  std::string name = options.atlas;
+  if (name.empty()) name = ours ? placed.atlas_folder.string() : kDefaultAtlas;
+  if (ours && options.atlas.empty() && !fs::is_directory(name)) {
+    throw std::runtime_error(fmt::format(
+        "the sections were placed in {}, which is no longer in {}. Give its place with --atlas.",
+        placed.atlas_name, name));
+  }
+  auto opened = std::make_shared<const OpenedAtlas>(open_atlas(name, run));
+  if (!ours || opened->hash == placed.atlas_hash) return opened;
+  if (opened->atlas.name != placed.atlas_name) {
+    throw std::runtime_error(fmt::format("the sections were placed in {}, but {} is {}.",
+                                         placed.atlas_name, name, opened->atlas.name));
+  }
+  if (options.atlas.empty()) {
+    throw std::runtime_error(fmt::format(
+        "{} has changed since the sections were placed. Place them again or, if it still covers "
+        "the same space, name it with --atlas.",
+        name));
+  }
+  return opened;
+}
+
+std::vector<SurveyedImage> images_of(const PlacementFile& placed) {
+  std::vector<SurveyedImage> images;
+  std::map<std::string, std::size_t> by_name;
+  for (std::size_t i = 0; i < placed.sections.size(); ++i) {
+    const Section& section = placed.sections[i];
+    const auto [entry, added] = by_name.try_emplace(section.source.name, images.size());
+    if (added) {
+      images.push_back({section.source, section.scan, section.channel_files, section.file_size,
+                        section.pixel_size_um});
+    }
+    images[entry->second].sections.push_back(i);
+  }
+  return images;
+}
+
+// These come after QuickNII's and VisuAlign's corrections, which would make a section `ok`.
+void take_statuses(const std::map<std::size_t, Status>& statuses, Survey& survey) {
+  for (const auto& [i, status] : statuses) {
+    Placement& placement = survey.placed.placements[i];
+    if (!placement.placed()) continue;
+    placement.status = status;
+    placement.note = status == Status::kOk ? "" : "as typed into sections.csv";
+  }
+  if (statuses.empty()) return;
+  survey.notes.push_back(fmt::format("Took the status of {} from {}.",
+                                     counted(statuses.size(), "section"), kSectionsFileName));
+}
+
+// Another program's series does not say where there is tissue, so the pictures have to.
+void find_missing_tissue(Survey& survey, Run& run) {
+  std::atomic<std::size_t> unseen = 0;
+  run.for_each("Finding tissue", survey.images.size(), [&](std::size_t i) {
+    const SurveyedImage& image = survey.images[i];
+    Placement& placement = survey.placed.placements[image.sections[0]];
+    if (!placement.placed() || !placement.tissue.empty()) return;
+    Tissue tissue;
+    const auto failure = failure_of([&] {
+      tissue = find_tissue(read_image(image.source, {.longest_side = kTissuePictureSide}));
+    });
+    if (failure && fs::exists(image.source.path)) run.warn(*failure);
+    if (!tissue.found()) return void(++unseen);
+    const cv::Rect box = survey.placed.sections[image.sections[0]].box;
+    const Affine2 to_box =
+        Affine2::scaling(1.0 * box.width / tissue.mask.cols, 1.0 * box.height / tissue.mask.rows);
+    placement.tissue = outlines_of(tissue.mask);
+    for (auto& outline : placement.tissue) std::ranges::transform(outline, outline.begin(), to_box);
+  });
+  if (unseen == 0) return;
+  run.warn(fmt::format(
+      "no tissue could be seen for {}, so areas include any that is torn off. Give the folder of "
+      "images with --images.",
+      counted(unseen, "section")));
+}
+
+// A thumbnail often keeps the pixel size of its scan, which would misplace points given in µm.
+void settle_pixel_sizes(Survey& survey, std::optional<double> given, Run& run) {
+  bool warned = false;
+  for (SurveyedImage& image : survey.images) {
+    if (given) image.pixel_size_um = given;
+    for (const std::size_t section : image.sections) {
+      if (!image.pixel_size_um || !survey.placed.placements[section].placed()) continue;
+      const double fitted =
+          survey.map(image, section).pixel_um() / std::sqrt(image.scan.pixel_aspect);
+      if (std::abs(std::log(*image.pixel_size_um / fitted)) < std::log(kLargestScaleGap)) break;
+      if (!std::exchange(warned, true)) {
+        run.warn(
+            fmt::format("{} is said to have {:.3g} µm pixels, but fits the atlas at {:.3g}. {}",
+                        image.source.name, *image.pixel_size_um, fitted,
+                        given ? "Check --pixel-size."
+                              : "Such sizes are ignored; give the true one with --pixel-size."));
+      }
+      if (!given) image.pixel_size_um.reset();
+    }
+  }
+}
+
+// From the folder that `place` wrote, with what people have edited there, or from a series file.
+Survey read_survey(const RegionsOptions& options, Run& run) {
+  const fs::path& input = options.input;
+  const bool is_series = !fs::is_directory(input) && input.filename() != kPlacementFileName;
+  Survey survey{.folder = fs::is_directory(input) ? input : fs::absolute(input).parent_path()};
+  settled_results(survey.folder, run.warner());
+  const fs::path own = survey.folder / kPlacementFileName;
+  if (!is_series && !fs::exists(own)) {
+    throw std::runtime_error(fmt::format(
+        "{} has no {}. Give the folder that `jetmatch place` wrote, or a series file of QuickNII, "
+        "VisuAlign or DeepSlice.",
+        survey.folder.string(), kPlacementFileName));
+  }
+  if (fs::exists(own)) survey.placed = read_placement_file(own);
+
+  fs::path series_path = is_series ? input : "";
+  if (!is_series && was_edited(survey.placed, survey.folder, kSeriesFileName)) {
+    series_path = survey.folder / kSeriesFileName;
+  }
+  const SeriesFile series = series_path.empty() ? SeriesFile() : read_series(series_path);
+  const bool exported = shows_exports(series, survey.placed);
+  if (is_series && !exported) survey.placed = {};
+  survey.placed.atlas = open_atlas_of(survey.placed, options, run);
+  const Atlas& atlas = survey.placed.atlas->atlas;
+  if (!series_path.empty()) check_target(series, series_path, atlas, run);
+  std::map<std::size_t, Status> statuses;
+  if ((exported || series_path.empty()) &&
+      was_edited(survey.placed, survey.folder, kSectionsFileName)) {
+    statuses = typed_statuses(survey.folder / kSectionsFileName, survey.placed);
+  }
+  if (exported) {
+    const std::size_t corrected = apply_series(series, atlas, survey.placed);
+    survey.notes.push_back(fmt::format("Took {} corrected by hand from {}.",
+                                       counted(corrected, "section"),
+                                       series_path.filename().string()));
+  } else if (!series_path.empty()) {
+    survey.placed = from_series(series, survey.folder, survey.placed.atlas);
+    survey.ours = false;
+  }
+  take_statuses(statuses, survey);
+  for (Section& section : survey.placed.sections) {
+    if (!section.box.empty()) section.anatomy = anatomy_of(section);
+  }
+  return survey;
+}
+
+}  // namespace
+
+void Survey::refuse(const SurveyedImage& image, const std::string& reason) {
+  ++failed_inputs;
+  for (const std::size_t i : image.sections) placed.placements[i] = {.note = reason};
+}
+
+bool Survey::is_placed(const SurveyedImage& image) const {
+  return std::ranges::any_of(image.sections,
+                             [&](std::size_t i) { return placed.placements[i].placed(); });
+}
+
+Affine2 Survey::to_box(const SurveyedImage& image, std::size_t section) const {
+  const cv::Rect2d box = placed.sections[section].box;
+  return Affine2::translation({-box.x, -box.y}) * image.to_placed;
+}
+
+SectionMap Survey::map(const SurveyedImage& image, std::size_t section) const {
+  return {placed.atlas->atlas, placed.placements[section], placed.sections[section].box.size(),
+          to_box(image, section)};
+}
+
+Survey open_survey(const RegionsOptions& options, Run& run) {
+  Survey survey = options.brain ? Survey{file_of(*options.brain)} : read_survey(options, run);
+  if (options.brain && !options.atlas.empty())
+    survey.placed.atlas = open_atlas_of(survey.placed, options, run);
+  if (std::ranges::none_of(survey.placed.placements, &Placement::placed)) {
+    throw std::runtime_error((options.brain ? "the brain" : options.input.string()) +
+                             " has no section that is placed.");
+  }
+
+  survey.images = images_of(survey.placed);
+  options.images.empty() ? check_scans(survey, run) : use_copies(survey, options.images, run);
+  if (!survey.ours) {
+    for (const SurveyedImage& image : survey.images) {
+      survey.placed.exports[image.sections[0]].picture = fs::absolute(image.source.path);
+    }
+    if (options.images.empty()) {
+      survey.notes.emplace_back("Pixels are those of each slice's width and height in the series.");
+    }
+    find_missing_tissue(survey, run);
+  }
+  settle_pixel_sizes(survey, options.pixel_size_um, run);
+  return survey;
+}
+
+}  // namespace jetmatch

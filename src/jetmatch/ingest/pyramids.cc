@@ -1,0 +1,98 @@
+#include "jetmatch/ingest/pyramids.h"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+#include "jetmatch/image/slide.h"
+#include "jetmatch/ingest/anatomy_channel.h"
+#include "jetmatch/io/box_reader.h"
+
+#include <opencv2/core.hpp>
+
+namespace jetmatch {
+namespace {
+
+// As read_sections looks at a slide.
+constexpr int kSlideSide = 1024;
+
+cv::Mat brightest_of(std::span<const cv::Mat> colours) {
+  cv::Mat brightest = colours[0];
+  for (const cv::Mat& colour : colours) cv::max(brightest, colour, brightest);
+  return brightest;
+}
+
+cv::Rect2d in_shares(const cv::Rect2d& box, cv::Size2d of) {
+  return {box.x / of.width, box.y / of.height, box.width / of.width, box.height / of.height};
+}
+
+class AnatomyReader {
+ public:
+  explicit AnatomyReader(const Section& section)
+      : source_(section.source),
+        channel_(section.channel_files.empty() ? section.channel : ""),
+        box_(section.box),
+        file_size_(section.file_size) {}
+
+  Image read(const cv::Rect& box, int longest_side) {
+    const cv::Rect in_file = box + box_.tl();
+    const ScanPixels pixels = read_file(in_file, longest_side);
+    // Shading shows only in the whole.
+    Image image = in_file == box_ ? pixels.anatomy() : pixels.stain();
+    if (box_.size() == file_size_) return image;
+    std::call_once(split_,
+                   [&] { slide_ = find_sections(read_file({}, kSlideSide).anatomy(), {}); });
+    const auto own = std::ranges::min_element(slide_.boxes, {}, [&](const cv::Rect2d& other) {
+      return cv::norm(other.tl() - in_shares(box_, file_size_).tl());
+    });
+    if (own != slide_.boxes.end()) {
+      isolate(image, in_shares(in_file, file_size_), slide_,
+              static_cast<int>(own - slide_.boxes.begin()));
+    }
+    return image;
+  }
+
+ private:
+  [[nodiscard]] ScanPixels read_file(const cv::Rect& box, int longest_side) const {
+    std::optional<int> channel;
+    if (!channel_.empty()) channel = find_channel(describe_image(source_), channel_, source_.name);
+    return {.channel = channel, .shown = read_channels(source_, {channel, box, longest_side})};
+  }
+
+  ImageSource source_;
+  std::string channel_;
+  cv::Rect box_;
+  cv::Size file_size_;
+  std::once_flag split_;
+  Slide slide_;
+};
+
+}  // namespace
+
+Pyramid pyramid_of(const ImageSource& source, std::optional<int> channel) {
+  const auto file = std::make_shared<BoxReader>(source);
+  const auto mutex = std::make_shared<std::mutex>();
+  return {
+      file->info().size, [=](const cv::Rect& box, int longest_side) -> Image {
+        std::vector<cv::Mat> colours;
+        if (longest_side < std::max(box.width, box.height)) {
+          for (const Image& image : read_channels(source, {channel, box, longest_side}).images) {
+            colours.push_back(image);
+          }
+        } else {
+          const std::scoped_lock lock(*mutex);
+          cv::split(channel ? file->read(box, *channel) : file->read(box), colours);
+        }
+        return brightest_of(colours);
+      }};
+}
+
+Pyramid anatomy_of(const Section& section) {
+  return {section.box.size(),
+          std::bind_front(&AnatomyReader::read, std::make_shared<AnatomyReader>(section))};
+}
+
+}  // namespace jetmatch

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include "jetmatch/base/run.h"
+#include "jetmatch/study/brain.h"
+
+namespace jetmatch {
+
+// Reads the inputs and starts a brain: all but `atlas` is filled in, the summary says how the files
+// were read, and each placement is failed or excluded, with its note, until it is replaced. `use`
+// is called from several threads, once for each section that is readable and not excluded, with a
+// picture of its box in square pixels. Section::key finds it in the brain.
+[[nodiscard]] Brain read_brain(
+    const PlaceOptions& options, Run& run,
+    const std::function<void(const Section&, const Image& anatomy)>& use);
+
+}  // namespace jetmatch

@@ -1,0 +1,1 @@
+jetmatch_room(measure USES study)

@@ -1,0 +1,58 @@
+#include "jetmatch/measure/totals.h"
+
+#include <tuple>
+
+namespace jetmatch {
+namespace {
+
+void add(Intensity& sum, const Intensity& more) {
+  sum = {sum.pixels + more.pixels, sum.sum + more.sum, sum.saturated + more.saturated};
+}
+
+std::map<Zone, ZoneTally> with_descendants(const SectionTally& section, const Ontology& ontology) {
+  std::map<Zone, ZoneTally> zones;
+  for (const auto& [zone, own] : section.zones) {
+    for (RegionIndex region = region_of(zone); region != kOutside;
+         region = ontology[region].parent) {
+      ZoneTally& sum = zones[zone_of(region, is_right(zone))];
+      sum.area_um2 += own.area_um2;
+      add(sum.intensity, own.intensity);
+      for (const auto& [point_class, count] : own.counts) sum.counts[point_class] += count;
+    }
+  }
+  return zones;
+}
+
+std::int64_t count_in(const std::map<Zone, ZoneTally>& zones, Zone zone, std::size_t point_class) {
+  const auto tally = zones.find(zone);
+  if (tally == zones.end()) return 0;
+  const auto count = tally->second.counts.find(point_class);
+  return count == tally->second.counts.end() ? 0 : count->second;
+}
+
+}  // namespace
+
+std::vector<ZoneTotal> total(std::span<const SectionTally> sections, const Ontology& ontology) {
+  std::map<std::tuple<int, bool, Zone>, std::vector<ZoneTotal>> totals;
+  for (const SectionTally& section : sections) {
+    const std::map<Zone, ZoneTally> zones = with_descendants(section, ontology);
+    for (const auto& [zone, tally] : zones) {
+      std::vector<ZoneTotal>& classes = totals[{section.series, section.doubtful, zone}];
+      for (std::size_t c = 0; c < section.counted.size(); ++c) {
+        if (c == classes.size()) classes.push_back({zone, c, section.doubtful, section.series});
+        ZoneTotal& sum = classes[c];
+        add(sum.intensity, tally.intensity);
+        (section.counted[c] ? sum.area_um2 : sum.uncounted_area_um2) += tally.area_um2;
+        (section.counted[c] ? sum.sections : sum.uncounted_sections) += 1;
+        sum.count += count_in(zones, zone, c);
+        sum.own_count += count_in(section.zones, zone, c);
+      }
+    }
+  }
+  std::vector<ZoneTotal> result;
+  for (const auto& [key, classes] : totals)
+    result.insert(result.end(), classes.begin(), classes.end());
+  return result;
+}
+
+}  // namespace jetmatch

@@ -1,1 +1,0 @@
-jetmatch_room(regions USES placement PRIVATE TBB::tbb fmt::fmt)

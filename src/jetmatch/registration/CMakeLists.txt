@@ -1,0 +1,1 @@
+jetmatch_room(registration USES gabor PRIVATE Eigen3::Eigen)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include "jetmatch/registration/fit_bend.h"
+#include "jetmatch/registration/motion.h"
+
+namespace jetmatch {
+
+// The jets of an image as it now lies in some frame, at one resolution.
+struct JetView {
+  // From the field's pixel indices.
+  Affine2 to_frame;
+  JetField field;
+  // Empty for a view that is only matched to.
+  Graph graph;
+};
+
+// Makes views with one bank, and keeps their transforms. Any number of threads may use it at once.
+class Viewer {
+ public:
+  // The finest kernels' envelopes are too narrow to interpolate between cells farther apart.
+  static constexpr int kStride = 2;
+
+  explicit Viewer(const Bank& bank) : bank_(bank) {}
+
+  // `image` has pixels of size `pixel`, starts `corner` of them from the frame's origin, and must
+  // have an empty margin, since the transform wraps round. Nodes are `node_spacing` pixels apart
+  // and weighed by their contrast; with 0 there are none.
+  [[nodiscard]] JetView view(const Image& image, cv::Point corner, double pixel, int node_spacing);
+
+ private:
+  Bank bank_;
+  std::mutex mutex_;
+  std::map<std::pair<int, int>, GaborTransform> transforms_;
+};
+
+// Which nodes to believe most.
+enum class Emphasis {
+  kContrast,
+  // Stains differ in where they put a straight edge.
+  kCorners,
+  // Faint specks, and hardly any strong edge.
+  kTexture,
+};
+
+struct Matching {
+  Polarity polarity = Polarity::kEither;
+  Emphasis emphasis = Emphasis::kContrast;
+};
+
+// How two views differ, as a map from the frame around the first to the frame around the second.
+struct ViewMatch {
+  // In units of the frame.
+  Motion motion;
+  // How well the phases agree under that map, from 0 to 1; 0 if too few nodes were found to tell.
+  double agreement = 0;
+};
+
+// For views of one resolution that are within a few of their pixels of each other. The nodes are
+// followed `rounds` times, each time from the last fit.
+[[nodiscard]] ViewMatch match_views(const JetView& a, const JetView& b, const Matching& matching,
+                                    Model model, const Tolerance& tolerance, int rounds);
+
+// The same with a smooth bend, in the frame.
+[[nodiscard]] Bend bend_between(const JetView& a, const JetView& b, const Matching& matching,
+                                const BendOptions& options);
+
+}  // namespace jetmatch

@@ -1,0 +1,1 @@
+jetmatch_room(results USES report PRIVATE fmt::fmt)

@@ -1,0 +1,172 @@
+#include "jetmatch/series/place_brain.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+#include "jetmatch/series/habits.h"
+#include "jetmatch/series/members.h"
+#include "jetmatch/series/series.h"
+
+namespace jetmatch {
+namespace {
+
+// The longest side of the pictures that placing works on, and of those that they are made from.
+constexpr int kAnatomySide = 384;
+constexpr int kReadSide = 1024;
+// A section may lie this far beyond its neighbours, whose depths are no more exact.
+constexpr double kOrderSlackUnits = 1.5;
+
+SeriesOptions series_options(const PlaceOptions& options) {
+  if (options.independent) return {Sharing::kNothing};
+  if (options.unordered) return {Sharing::kAngle};
+  return {Sharing::kAngleAndOrder, options.spacing_um};
+}
+
+// Sections are placed in square pixels.
+cv::Size square_box(const Section& section) {
+  return {section.box.width, std::max(1, cvRound(section.square_size().height))};
+}
+
+Placement without_tissue(const PlaceOptions& options) {
+  return {
+      .note =
+          options.partial
+              ? "the image is blank"
+              : "no tissue found: the image is blank, or a crop with no outline (see --partial)"};
+}
+
+void place_one_series(int series, const Specimens& specimens, const Placer& placer, Brain& brain) {
+  std::vector<Member> members;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < brain.sections.size(); ++row) {
+    const Section& section = brain.sections[row];
+    const std::optional<Specimen>* specimen = specimens.find(section);
+    if (section.series != series || specimen == nullptr) continue;
+    if (*specimen) {
+      members.push_back(member_for(section, **specimen, brain.options, placer.views));
+      rows.push_back(row);
+    } else {
+      brain.placements[row] = without_tissue(brain.options);
+      placer.run.warn(section.title() + ": " + brain.placements[row].note);
+    }
+  }
+  PlacedSeries placed = place_series(placer, std::move(members), series_options(brain.options));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Section& section = brain.sections[rows[i]];
+    brain.placements[rows[i]] =
+        resized(std::move(placed.placements[i]), square_box(section), section.box.size());
+  }
+  brain.series[series] = placed.fit;
+  for (std::string& warning : placed.warnings) {
+    if (brain.series.size() > 1) {
+      warning = fmt::format("the series of {}: {}", brain.sections[rows[0]].source.name, warning);
+    }
+    placer.run.warn(warning);
+    brain.summary.push_back("Note: " + warning + ".");
+  }
+}
+
+// The series' other sections that are ok.
+std::vector<std::size_t> sound_fellows(const Brain& brain, std::size_t index) {
+  std::vector<std::size_t> fellows;
+  for (std::size_t i = 0; i < brain.sections.size(); ++i) {
+    const bool same_series = brain.sections[i].series == brain.sections[index].series;
+    if (i != index && same_series && brain.placements[i].status == Status::kOk)
+      fellows.push_back(i);
+  }
+  return fellows;
+}
+
+Example example_of(const Section& section, const Placement& placement, const AtlasViews& views) {
+  const Placement square = resized(placement, section.box.size(), square_box(section));
+  std::vector<cv::Point2f> outline;
+  for (const auto& contour : square.tissue) {
+    for (const auto [x, y] : contour) outline.emplace_back(cv::Point2d(x, y));
+  }
+  // A sagittal section's side is its depth, and says nothing of its outline.
+  const bool halves = views.cutting() != CuttingPlane::kSagittal;
+  return {stance_of({square.plane, halves ? square.hemisphere : Hemisphere::kWhole}, views),
+          section.pixel_size_um, std::sqrt(cv::boundingRect(outline).area() + 1.0)};
+}
+
+DepthRange between_neighbours(const Brain& brain, const Section& section,
+                              std::span<const std::size_t> fellows, const AtlasViews& views) {
+  const double spacing_um = *brain.series[section.series].spacing_um;
+  const double slack_um = kOrderSlackUnits * views.unit_um();
+  DepthRange range = views.depths();
+  for (const std::size_t i : fellows) {
+    const double ahead_um =
+        (1.0 * brain.sections[i].nr.value_or(*section.nr) - *section.nr) * spacing_um;
+    const double depth_um = views.depth_of(brain.placements[i].plane);
+    if (ahead_um < 0) range.first_um = std::max(range.first_um, depth_um - slack_um);
+    if (ahead_um > 0) range.last_um = std::min(range.last_um, depth_um + slack_um);
+  }
+  return range.first_um < range.last_um ? range : views.depths();
+}
+
+}  // namespace
+
+void Specimens::add(const Section& section, const Image& anatomy) {
+  auto specimen = (partial_ ? Specimen::of_part : Specimen::of_section)(
+      shrunk_to(anatomy, kAnatomySide), square_box(section));
+  const std::scoped_lock lock(mutex_);
+  by_key_.emplace(section.key, std::move(specimen));
+}
+
+bool Specimens::any_tissue() const {
+  return std::ranges::any_of(by_key_, [](const auto& item) { return item.second.has_value(); });
+}
+
+const std::optional<Specimen>* Specimens::find(const Section& section) const {
+  const auto found = by_key_.find(section.key);
+  return found == by_key_.end() ? nullptr : &found->second;
+}
+
+void place(Brain& brain, const Specimens& specimens, const Placer& placer) {
+  for (int series = 0; series < std::ssize(brain.series); ++series) {
+    place_one_series(series, specimens, placer, brain);
+  }
+}
+
+void refit(Brain& brain, std::size_t index, const Placer& placer) {
+  const Section& section = brain.sections.at(index);
+  Placement& placement = brain.placements[index];
+  if (section.correction.exclude == true) {
+    placement = {Status::kExcluded, "excluded by the corrections"};
+    return;
+  }
+  if (section.anatomy.empty()) throw std::runtime_error(section.title() + " could not be read.");
+  Specimens specimens(brain.options.partial);
+  specimens.add(section,
+                in_square_pixels(section.anatomy.overview(kReadSide), section.scan.pixel_aspect));
+  if (!specimens.any_tissue()) {
+    placement = without_tissue(brain.options);
+    return;
+  }
+  const AtlasViews& views = placer.views;
+  Member member = member_for(section, **specimens.find(section), brain.options, views);
+  if (placement.side_source == SideSource::kInferred && !member.face_is_given) {
+    member.known.mirrored = pose_of(placement.plane, views.cutting()).mirrored;
+    member.side_source = SideSource::kInferred;
+  }
+  const SeriesFit& series = brain.series[section.series];
+  const std::vector<std::size_t> fellows = sound_fellows(brain, index);
+  if (series.tilt) {
+    std::vector<Example> examples;
+    for (const std::size_t i : fellows)
+      examples.push_back(example_of(brain.sections[i], brain.placements[i], views));
+    adopt(habits_of(*series.tilt, examples), member);
+  }
+  if (series.spacing_um && section.nr && !member.known.depths) {
+    member.known.depths = between_neighbours(brain, section, fellows, views);
+  }
+  PlacedSeries placed = place_series(placer, {std::move(member)}, {Sharing::kNothing});
+  placement = resized(std::move(placed.placements[0]), square_box(section), section.box.size());
+}
+
+}  // namespace jetmatch

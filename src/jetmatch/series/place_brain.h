@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include "jetmatch/series/member.h"
+#include "jetmatch/study/brain.h"
+
+namespace jetmatch {
+
+// The sections of a brain as placing sees them. Any number of threads may add at once.
+class Specimens {
+ public:
+  explicit Specimens(bool partial) : partial_(partial) {}
+
+  // `anatomy` shows the section's box in square pixels.
+  void add(const Section& section, const Image& anatomy);
+
+  [[nodiscard]] bool any_tissue() const;
+  // Null if the section was not added, and empty if it shows no tissue.
+  [[nodiscard]] const std::optional<Specimen>* find(const Section& section) const;
+
+ private:
+  bool partial_;
+  std::mutex mutex_;
+  std::map<std::size_t, std::optional<Specimen>> by_key_;
+};
+
+// Places each series of `brain`, and adds to its summary.
+void place(Brain& brain, const Specimens& specimens, const Placer& placer);
+
+// Places section `index` again from its pixels, as its correction now says. It keeps the habits of
+// its series and its place between its neighbours, unless the correction overrules them. Nothing
+// else in the brain changes.
+void refit(Brain& brain, std::size_t index, const Placer& placer);
+
+}  // namespace jetmatch

@@ -1,0 +1,1 @@
+jetmatch_room(shapes USES registration study PRIVATE TBB::tbb fmt::fmt)

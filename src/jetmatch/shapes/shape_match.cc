@@ -1,0 +1,67 @@
+#include "jetmatch/shapes/shape_match.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "jetmatch/registration/rigid_match.h"
+#include "jetmatch/shapes/metric.h"
+
+namespace jetmatch {
+namespace {
+
+// Strain is measured as if images had this side, so that one stiffness suits every size.
+constexpr double kStrainSidePx = 128;
+// Searches are refined to this part of their step. Finer steps changed no benchmark.
+constexpr double kPrecision = 0.25;
+
+// Lays one lattice on another; they differ only if images keep their own sizes.
+Affine2 onto(const Lattice& from, const Lattice& to) {
+  return Affine2::translation(to.first) *
+         Affine2::scaling(to.spacing.x / from.spacing.x, to.spacing.y / from.spacing.y) *
+         Affine2::translation(-1 * from.first);
+}
+
+}  // namespace
+
+ShapeMatch match_shape(const Graph& stored, const Description& probe, const ShapeModel& model) {
+  ShapeMatch match{.node_scores = std::vector<float>(stored.size())};
+  if (model.match == Match::kFixed) {
+    match.nodes = probe.graph.lattice.nodes();
+    match.score = compare_graphs(stored, probe.graph, model.metric, match.node_scores);
+    return match;
+  }
+
+  const JetField& field = probe.field;
+  const double side =
+      model.size > 0 ? model.size : std::max(field.columns(), field.rows()) * field.stride();
+  const double step = std::max<double>(model.search_step * side, field.stride());
+  const RigidMatch rigid = match_rigid(
+      stored, field, Affine2::translation(probe.offset) * onto(stored.lattice, probe.graph.lattice),
+      {.reach = model.search * side, .step = step, .precision = kPrecision * step});
+  match.shift = rigid.shift;
+  match.surface = rigid.surface;
+  match.surface_step = rigid.surface_step;
+  match.nodes = stored.lattice.nodes();
+  for (PixelPoint& node : match.nodes) node = rigid.map(node);
+
+  double strain_cost = 0;
+  if (model.match == Match::kElastic) {
+    GraphMatch elastic =
+        match_elastic(stored, field, match.nodes,
+                      {.stiffness = model.stiffness * std::pow(kStrainSidePx / side, 2),
+                       .strain = model.strain,
+                       .reach = model.node_reach * side,
+                       .step = step,
+                       .precision = kPrecision * step});
+    match.nodes = std::move(elastic.nodes);
+    match.strain = elastic.strain;
+    strain_cost = elastic.similarity + elastic.cost / stored.size();
+  }
+  match.score = compare_graphs(stored, sample_graph(field, stored.lattice, match.nodes),
+                               model.metric, match.node_scores);
+  if (!model.is_distance()) match.score -= strain_cost;
+  for (PixelPoint& node : match.nodes) node = node - probe.offset;
+  return match;
+}
+
+}  // namespace jetmatch

@@ -1,1 +1,0 @@
-jetmatch_room(stack USES graph PRIVATE Eigen3::Eigen TBB::tbb fmt::fmt)

@@ -1,0 +1,1 @@
+jetmatch_room(stacking USES series PRIVATE fmt::fmt)

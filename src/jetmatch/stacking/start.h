@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "jetmatch/stacking/view.h"
+
+namespace jetmatch::serial {
+
+struct Start {
+  std::vector<Piece> poses;
+  // Whether each section matches some neighbour convincingly.
+  std::vector<bool> convincing;
+};
+
+// Rough poses, good to a percent or two of a section's size, from any rotation and either face.
+// No section may be blank. Most sections are taken to be face up.
+[[nodiscard]] Start starting_poses(const Series& series, Model model, Viewer& viewer, Run& run);
+
+}  // namespace jetmatch::serial

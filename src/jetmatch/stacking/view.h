@@ -1,0 +1,22 @@
+#pragma once
+
+#include "jetmatch/geometry/mapping.h"
+#include "jetmatch/registration/view.h"
+#include "jetmatch/stacking/slice.h"
+
+namespace jetmatch::serial {
+
+// The part `window` of the frame, in pixels of size `pixel`, as a posed section fills it.
+[[nodiscard]] Image render(const Slice& slice, const Shade& shade, const Piece& pose,
+                           const cv::Rect& window, double pixel);
+
+// Outlines and large structures, with a reach of about 6 pixels. Short kernels place them well.
+inline constexpr Bank kFormBank{.scales = 3, .orientations = 6, .sigma = 2.4, .k_step = 0.55};
+// Outlines grow and shrink between sections, and a strict fit would cling to one side of them.
+inline constexpr Tolerance kFormTolerance{.least = 0.7, .times_median = 2};
+
+// The jets of a posed section; see Viewer::view.
+[[nodiscard]] JetView view_of(const Slice& slice, const Shade& shade, const Piece& pose,
+                              double pixel, int node_spacing, Viewer& viewer);
+
+}  // namespace jetmatch::serial

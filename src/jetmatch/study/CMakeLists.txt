@@ -1,0 +1,1 @@
+jetmatch_room(study USES atlas)

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <opencv2/core/types.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jetmatch/geometry/mapping.h"
+#include "jetmatch/geometry/plane.h"
+
+namespace jetmatch {
+
+enum class Status {
+  kOk,
+  kCheck,  // Placed, but a person should look.
+  kFailed,
+  kExcluded,
+};
+
+enum class Hemisphere { kWhole, kLeft, kRight };
+
+// Why we believe that left and right are the way round that we report.
+enum class SideSource { kAssumed, kInferred, kUser };
+
+// Another depth at which a section fits well.
+struct Candidate {
+  double depth_um = 0;
+  double score = 0;
+  Plane plane;
+};
+
+// A section's similarity to the atlas at evenly spaced depths.
+struct DepthProfile {
+  double first_um = 0;
+  double step_um = 0;
+  std::vector<float> scores;
+};
+
+// The depth that one jet of a section would choose alone.
+struct NodeVote {
+  float x = 0;
+  float y = 0;
+  // From the section's own depth.
+  float offset_um = 0;
+};
+
+// Where one section lies in the atlas. Pixels are those of the section's box at full resolution,
+// with (0, 0) at the box's top-left corner. Pixel p shows the atlas point plane(mapping(p)).
+struct Placement {
+  Status status = Status::kFailed;
+  // Why the status is not kOk.
+  std::string note;
+
+  // The rest has a meaning only if placed().
+  Plane plane;
+  Mapping mapping;
+  double depth_sd_um = 0;
+  Hemisphere hemisphere = Hemisphere::kWhole;
+  SideSource side_source = SideSource::kAssumed;
+  // Mean similarity of the section's jets to the atlas's; 1 is a perfect match.
+  double score = 0;
+  // Best first, without the chosen one.
+  std::vector<Candidate> candidates;
+  DepthProfile profile;
+  std::vector<NodeVote> votes;
+  // The tissue that is present. Empty if it is not known.
+  Contours tissue;
+  // Boxes that a person has marked as damaged. They count for nothing.
+  std::vector<cv::Rect2d> damage;
+
+  [[nodiscard]] bool placed() const { return status == Status::kOk || status == Status::kCheck; }
+};
+
+// The same mapping, for a box that was `from` pixels and is now `to`.
+[[nodiscard]] Placement resized(Placement placement, cv::Size2d from, cv::Size2d to);
+
+// What the sections of one series have in common.
+struct SeriesFit {
+  // Absent when the sections were placed independently.
+  std::optional<Tilt> tilt;
+  // Microns of depth per unit of section number, negative when the numbers run against the cutting
+  // axis. Absent when no order was used.
+  std::optional<double> spacing_um;
+};
+
+}  // namespace jetmatch
