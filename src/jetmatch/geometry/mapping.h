@@ -25,7 +25,10 @@ struct Piece {
   Contours mask;
 
   // Both hold beyond the mask too.
-  [[nodiscard]] PixelPoint operator()(PixelPoint p) const { return bend.inverse(affine(mesh(p))); }
+  [[nodiscard]] PixelPoint operator()(PixelPoint p) const {
+    const PixelPoint unbent = affine(mesh(p));
+    return bend.shifts.empty() ? unbent : bend.inverse(unbent);
+  }
   [[nodiscard]] PixelPoint inverse(PixelPoint q) const {
     return mesh.inverse(affine.inverse()(bend(q)));
   }

@@ -4,7 +4,42 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
+#include <array>
+
 namespace jetmatch {
+namespace {
+
+// Selection spends its time on branches that cannot be predicted. So a sample first brackets the
+// answer, and one pass without branches drops all that lies outside (Floyd and Rivest 1975).
+float nth_of(std::vector<float>& values, std::ptrdiff_t rank) {
+  constexpr std::ptrdiff_t kSample = 128;
+  constexpr std::ptrdiff_t kMargin = 12;
+  if (const std::ptrdiff_t count = std::ssize(values); count > 4 * kSample) {
+    std::array<float, kSample> sample{};
+    for (std::ptrdiff_t i = 0; i < kSample; ++i) sample[i] = values[i * count / kSample];
+    std::ranges::sort(sample);
+    const std::ptrdiff_t at = rank * kSample / count;
+    const float low = at < kMargin ? -HUGE_VALF : sample[at - kMargin];
+    const float high = at + kMargin >= kSample ? HUGE_VALF : sample[at + kMargin];
+    std::vector<float> within(count);
+    std::ptrdiff_t kept = 0;
+    std::ptrdiff_t below = 0;
+    for (const float value : values) {
+      within[kept] = value;
+      kept += static_cast<int>(value >= low) & static_cast<int>(value <= high);
+      below += value < low;
+    }
+    if (rank >= below && rank < below + kept) {
+      within.resize(kept);
+      values = std::move(within);
+      rank -= below;
+    }
+  }
+  std::ranges::nth_element(values, values.begin() + rank);
+  return values[rank];
+}
+
+}  // namespace
 
 Image resized(const Image& image, cv::Size size) {
   if (size == image.size()) return image;
@@ -67,9 +102,7 @@ float quantile(const Image& image, double fraction, const Mask& mask) {
     }
   }
   if (values.empty()) return 0;
-  const auto nth = values.begin() + std::lround(fraction * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
+  return nth_of(values, std::lround(fraction * static_cast<double>(values.size() - 1)));
 }
 
 }  // namespace jetmatch
