@@ -107,3 +107,14 @@ def test_a_placement_stays_itself_when_its_folder_is_used_again(mounted, atlas, 
     jetmatch.place({"s1": pictures[5]}, atlas, out=tmp_path)
     points = jetmatch.regions(first, points=cells_on("s1", pictures[0])).points
     assert np.median(points["ap_um"]) == pytest.approx(depths[0], abs=200)
+
+
+def test_a_placement_goes_to_regions_as_it_is(mounted, atlas, tmp_path):
+    pictures = {f"s{nr}": np.uint16(500 * (p > 0.1) + 300 * p) for nr, p in enumerate(mounted[0][:3])}
+    cells = cells_on("s1", mounted[0][1])
+    placed = jetmatch.place(pictures, atlas)
+    direct = jetmatch.regions(placed, points=cells, measure=1)
+    assert 500 < direct.regions[0].mean_intensity < 800
+    assert "data:image/jpeg" in direct._repr_html_()
+    placed.save(tmp_path)
+    assert jetmatch.regions(tmp_path, points=cells).points.rows == direct.points.rows

@@ -1,1 +1,1 @@
-jetmatch_room(commands USES counting PRIVATE TBB::tbb fmt::fmt)
+jetmatch_room(commands USES counting PRIVATE fmt::fmt)

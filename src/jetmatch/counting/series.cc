@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/propagate.h"
 #include "jetmatch/measure/section_map.h"

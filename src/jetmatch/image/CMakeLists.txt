@@ -1,1 +1,1 @@
-jetmatch_room(image USES base geometry PRIVATE fmt::fmt)
+jetmatch_room(image USES base geometry)

@@ -37,10 +37,7 @@ Background judged_on(const Image& picture, const Mask& slide) {
 
 // Slides and tiles have straight edges and a field of view is round. A section is neither.
 bool has_manufactured_outline(const std::vector<cv::Point>& outline, cv::Size size) {
-  cv::Point2f centre;
-  float radius = 0;
-  cv::minEnclosingCircle(outline, centre, radius);
-  if (cv::contourArea(outline) > 0.95 * std::numbers::pi * radius * radius) return true;
+  if (is_disc(outline)) return true;
   std::vector<cv::Point> corners;
   cv::approxPolyDP(outline, corners, 1.5, true);
   double straight = 0;

@@ -2,8 +2,13 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include <numbers>
+
 namespace jetmatch {
 namespace {
+
+// No section fills this much of the rectangle or the circle around it.
+constexpr double kRegularFill = 0.94;
 
 Mask morphed(const Mask& mask, cv::MorphTypes operation, double radius_px) {
   const int side = 2 * cvRound(radius_px) + 1;
@@ -40,6 +45,17 @@ Mask without_holes(const Mask& mask) {
   Mask filled = mask.clone();
   cv::drawContours(filled, contours, -1, 255, cv::FILLED);
   return filled;
+}
+
+bool is_rectangle(const std::vector<cv::Point>& outline) {
+  return cv::contourArea(outline) > kRegularFill * cv::minAreaRect(outline).size.area();
+}
+
+bool is_disc(const std::vector<cv::Point>& outline) {
+  cv::Point2f centre;
+  float radius = 0;
+  cv::minEnclosingCircle(outline, centre, radius);
+  return cv::contourArea(outline) > kRegularFill * std::numbers::pi * radius * radius;
 }
 
 Mask hull_of(const Mask& mask) {

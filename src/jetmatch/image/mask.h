@@ -15,6 +15,11 @@ namespace jetmatch {
 [[nodiscard]] Mask without_holes(const Mask& mask);
 [[nodiscard]] Mask hull_of(const Mask& mask);
 
+// Whether an outline is too regular to be tissue: a label, a scale bar, a bubble or a field of
+// view.
+[[nodiscard]] bool is_rectangle(const std::vector<cv::Point>& outline);
+[[nodiscard]] bool is_disc(const std::vector<cv::Point>& outline);
+
 // Closed outlines of the pieces and their holes, along the edges of the pixels.
 [[nodiscard]] std::vector<std::vector<PixelPoint>> outlines_of(const Mask& mask);
 

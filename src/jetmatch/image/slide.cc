@@ -125,6 +125,18 @@ cv::Mat1i spread(const cv::Mat1i& owners) {
 
 }  // namespace
 
+cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size) {
+  const auto at = [&](cv::Point2d p) {
+    return cv::Point(cvRound(p.x * size.width), cvRound(p.y * size.height));
+  };
+  return cv::Rect(at(share.tl()), at(share.br())) & cv::Rect({}, size);
+}
+
+cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of) {
+  return {1.0 * (box.x - of.x) / of.width, 1.0 * (box.y - of.y) / of.height,
+          1.0 * box.width / of.width, 1.0 * box.height / of.height};
+}
+
 Slide find_sections(const Image& picture, SlideOrder order) {
   const Image small = with_pixels(picture, kWorkingPixels);
   if (std::min(small.cols, small.rows) < 16 || is_plainly_one(with_pixels(small, kGlancePixels)))

@@ -22,6 +22,10 @@ struct Slide {
   cv::Mat1i owner;
 };
 
+// Between shares of a picture and its pixels.
+[[nodiscard]] cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size);
+[[nodiscard]] cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of);
+
 // Pieces of one section, such as two olfactory bulbs or a detached cortex, stay together.
 [[nodiscard]] Slide find_sections(const Image& picture, SlideOrder order);
 

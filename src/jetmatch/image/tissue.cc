@@ -51,11 +51,6 @@ Mask stained_area(const Image& stain, float floor, double faintest) {
   return stain > std::max(faintest * typical, std::min<double>(floor, 0.6 * typical));
 }
 
-// A slide's label, a scale bar or the edge of a coverslip.
-bool is_rectangle(const std::vector<cv::Point>& outline) {
-  return cv::contourArea(outline) > 0.93 * cv::minAreaRect(outline).size.area();
-}
-
 // The largest piece and those that lie near it, filled.
 Mask section_among(const Mask& stained) {
   std::vector<std::vector<cv::Point>> pieces;
@@ -162,6 +157,13 @@ Image stain_of(const Image& picture, const Image& empty_slide, bool dark_on_brig
 }
 
 }  // namespace
+
+Image compressed(const Image& density) {
+  constexpr double kGain = 1.5;
+  Image result;
+  cv::log(1 + kGain * density, result);
+  return result / std::log(1 + kGain);
+}
 
 Tissue find_tissue(const Image& picture) {
   if (std::min(picture.cols, picture.rows) < 8) return {};

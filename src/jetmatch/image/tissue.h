@@ -18,6 +18,9 @@ struct Tissue {
   [[nodiscard]] bool found() const { return !mask.empty(); }
 };
 
+// Stain density on a scale where faint and dense structures weigh about the same. It keeps 0 and 1.
+[[nodiscard]] Image compressed(const Image& density);
+
 // Finds the section in a picture of any range of values. The results have the picture's size; a
 // few hundred pixels a side are enough. Nothing is found in a blank picture.
 [[nodiscard]] Tissue find_tissue(const Image& picture);

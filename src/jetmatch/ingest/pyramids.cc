@@ -25,31 +25,27 @@ cv::Mat brightest_of(std::span<const cv::Mat> colours) {
   return brightest;
 }
 
-cv::Rect2d in_shares(const cv::Rect2d& box, cv::Size2d of) {
-  return {box.x / of.width, box.y / of.height, box.width / of.width, box.height / of.height};
-}
-
 class AnatomyReader {
  public:
   explicit AnatomyReader(const Section& section)
       : source_(section.source),
         channel_(section.channel_files.empty() ? section.channel : ""),
         box_(section.box),
-        file_size_(section.file_size) {}
+        file_({}, section.file_size) {}
 
   Image read(const cv::Rect& box, int longest_side) {
     const cv::Rect in_file = box + box_.tl();
     const ScanPixels pixels = read_file(in_file, longest_side);
     // Shading shows only in the whole.
     Image image = in_file == box_ ? pixels.anatomy() : pixels.stain();
-    if (box_.size() == file_size_) return image;
+    if (box_ == file_) return image;
     std::call_once(split_,
                    [&] { slide_ = find_sections(read_file({}, kSlideSide).anatomy(), {}); });
     const auto own = std::ranges::min_element(slide_.boxes, {}, [&](const cv::Rect2d& other) {
-      return cv::norm(other.tl() - in_shares(box_, file_size_).tl());
+      return cv::norm(other.tl() - in_shares(box_, file_).tl());
     });
     if (own != slide_.boxes.end()) {
-      isolate(image, in_shares(in_file, file_size_), slide_,
+      isolate(image, in_shares(in_file, file_), slide_,
               static_cast<int>(own - slide_.boxes.begin()));
     }
     return image;
@@ -65,7 +61,7 @@ class AnatomyReader {
   ImageSource source_;
   std::string channel_;
   cv::Rect box_;
-  cv::Size file_size_;
+  cv::Rect file_;
   std::once_flag split_;
   Slide slide_;
 };

@@ -38,18 +38,6 @@ SlideOrder slide_order_of(const std::string& word) {
       fmt::format("--slide-order is \"{}\"; it must be rows, columns or snake.", word));
 }
 
-cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size) {
-  const auto at = [&](cv::Point2d p) {
-    return cv::Point(cvRound(p.x * size.width), cvRound(p.y * size.height));
-  };
-  return cv::Rect(at(share.tl()), at(share.br())) & cv::Rect({}, size);
-}
-
-cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of) {
-  return {1.0 * (box.x - of.x) / of.width, 1.0 * (box.y - of.y) / of.height,
-          1.0 * box.width / of.width, 1.0 * box.height / of.height};
-}
-
 // An error's text without the file's name, which a table has in a column of its own.
 std::string reason_of(const std::string& error, const Scan& scan) {
   for (const Picture& file : scan.files) {

@@ -9,7 +9,6 @@
 
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/hasher.h"
-#include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/io/version.h"
 

@@ -6,6 +6,8 @@
 #include "jetmatch/atlas/cut.h"
 #include "jetmatch/image/mask.h"
 
+#include "jetmatch/image/tissue.h"
+
 namespace jetmatch {
 
 namespace {

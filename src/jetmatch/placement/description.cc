@@ -10,8 +10,6 @@ namespace {
 constexpr double kFrameFill = 0.205;
 // Pooled nodes lie on every second node, this many on each side of the middle.
 constexpr int kSketchReach = 5;
-// Density d is seen as log(1 + this d).
-constexpr double kCompression = 1.5;
 
 // The pooled nodes, without the corners that no section reaches.
 const std::vector<cv::Point>& sketch_nodes() {
@@ -52,12 +50,6 @@ Sketch rearranged(const Sketch& sketch, const std::vector<int>& from) {
 Affine2 frame_on(const Spread& shape, double radians, bool mirrored) {
   const Affine2 frame = canonical_frame(shape, radians, kFrameSide, kFrameFill);
   return mirrored ? frame * Affine2{-1, 0, 2 * kFrameCentre.x, 0, 1, 0} : frame;
-}
-
-Image compressed(const Image& density) {
-  Image result;
-  cv::log(1 + kCompression * density, result);
-  return result / std::log(1 + kCompression);
 }
 
 const Bank& placement_bank() {

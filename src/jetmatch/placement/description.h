@@ -23,9 +23,6 @@ inline constexpr int kJetSize = kJetScales * kJetOrientations;
 // From the frame onto a shape that is turned clockwise by `radians` and then perhaps mirrored.
 [[nodiscard]] Affine2 frame_on(const Spread& shape, double radians = 0, bool mirrored = false);
 
-// Stain density on a scale where faint and dense structures weigh about the same.
-[[nodiscard]] Image compressed(const Image& density);
-
 [[nodiscard]] const Bank& placement_bank();
 
 // The mean jets of pictures of one plane, evened out.

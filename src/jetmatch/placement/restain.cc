@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "jetmatch/image/tissue.h"
+
 namespace jetmatch {
 namespace {
 

@@ -90,9 +90,4 @@ RigidMatch match_rigid(const Graph& model, const JetField& target, const Affine2
   return slide(model, target, start, options);
 }
 
-double similarity_at(const Graph& model, const JetField& target, const Affine2& map) {
-  require_comparable(model, target);
-  return mean_similarity(model, target, mapped_nodes(model.lattice, map), {});
-}
-
 }  // namespace jetmatch

@@ -32,7 +32,4 @@ struct RigidMatch {
 [[nodiscard]] RigidMatch match_rigid(const Graph& model, const JetField& target,
                                      const Affine2& start = {}, const RigidOptions& options = {});
 
-// The weighted mean similarity with the model's nodes at map(node). The jets are not steered.
-[[nodiscard]] double similarity_at(const Graph& model, const JetField& target, const Affine2& map);
-
 }  // namespace jetmatch

@@ -9,8 +9,6 @@
 namespace jetmatch::serial {
 namespace {
 
-// Densities are compressed as log(1 + gain x), so that a dense layer does not drown the rest.
-constexpr double kDensityGain = 1.5;
 // The outermost points in this many directions give the tissue's extent to half a percent.
 constexpr int kHullCorners = 32;
 // Texture is the band between these blurs, in pixels of a copy of this size.
@@ -51,10 +49,8 @@ ShadedSlice outlined(const Tissue& tissue, PixelPoint pixel) {
   const cv::Moments m = cv::moments(tissue.mask, true);
   const Mask stained = tissue.density > 0;
   const cv::Rect box = cv::boundingRect(stained);
-  Image compressed;
-  cv::log(Image(1 + kDensityGain * tissue.density(box)), compressed);
   Shade shade;
-  compressed.convertTo(shade, CV_8U, kTissueShade / std::log1p(kDensityGain));
+  compressed(tissue.density(box)).convertTo(shade, CV_8U, kTissueShade);
   return {{.kind = Slice::Kind::kOutlined,
            .centre = {(m.m10 / m.m00 + 0.5) * pixel.x, (m.m01 / m.m00 + 0.5) * pixel.y},
            .diameter = std::sqrt(8 * (m.mu20 + m.mu02) / m.m00) * pixel.x,

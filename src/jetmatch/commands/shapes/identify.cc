@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "jetmatch/commands/shapes/shape_input.h"
-#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/ingest/numbering.h"
 #include "jetmatch/ingest/scenes.h"
 #include "jetmatch/io/gallery_file.h"

@@ -4,8 +4,6 @@
 
 #include <stdexcept>
 
-#include "jetmatch/shapes/metric.h"
-
 namespace jetmatch {
 namespace {
 

@@ -5,6 +5,8 @@
 
 #include "jetmatch/image/background.h"
 
+#include "jetmatch/image/mask.h"
+
 namespace jetmatch::slide {
 namespace {
 
@@ -27,12 +29,7 @@ bool is_manufactured(const Outline& outline) {
   const double area = cv::contourArea(outline);
   // Smaller shapes have too few pixels to tell.
   if (area < 300) return false;
-  const cv::Size2f box = cv::minAreaRect(outline).size;
-  if (area > 0.94 * box.area()) return true;
-  cv::Point2f centre;
-  float radius = 0;
-  cv::minEnclosingCircle(outline, centre, radius);
-  if (area > 0.94 * std::numbers::pi * radius * radius) return true;
+  if (is_rectangle(outline) || is_disc(outline)) return true;
   double straight = 0;
   for (std::size_t i = 0; i < outline.size(); ++i) {
     const cv::Point edge = outline[(i + 1) % outline.size()] - outline[i];
