@@ -102,6 +102,16 @@ def test_wells_of_a_sparse_stain_are_sections_too(lab, pictures):
     assert lab.place("plate", status=None).file.nunique() == 4
 
 
+@pytest.mark.parametrize("layout", ["separate.tif", "pages.tif"])
+def test_an_injection_site_is_a_channel_of_a_faint_section(lab, pictures, layout):
+    rng = np.random.default_rng(0)
+    for nr, picture in enumerate(pictures[:3], 1):
+        faint = np.abs(picture + rng.normal(0, 0.35, picture.shape))
+        lab_files.LAYOUTS[layout](lab.path(f"in/s{nr}.tif"), faint)
+    assert lab.place("in", "--channel", 2).nr.tolist() == [1, 2, 3]
+    assert len(lab.place("in", status=None)) == 3
+
+
 def test_any_marker_is_a_channel_if_it_shows_the_same_section(lab, pictures):
     for nr, picture in enumerate(pictures[:3], 1):
         lab.scan(f"one/s{nr}_Calb.tif", picture)

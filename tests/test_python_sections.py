@@ -110,7 +110,9 @@ def test_a_placement_stays_itself_when_its_folder_is_used_again(mounted, atlas, 
 
 
 def test_a_placement_goes_to_regions_as_it_is(mounted, atlas, tmp_path):
-    pictures = {f"s{nr}": np.uint16(500 * (p > 0.1) + 300 * p) for nr, p in enumerate(mounted[0][:3])}
+    pictures = {
+        f"s{nr}": np.uint16(500 * (p > 0.1) + 300 * p) for nr, p in enumerate(mounted[0][:3])
+    }
     cells = cells_on("s1", mounted[0][1])
     placed = jetmatch.place(pictures, atlas)
     direct = jetmatch.regions(placed, points=cells, measure=1)

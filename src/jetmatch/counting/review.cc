@@ -3,8 +3,9 @@
 #include <map>
 #include <tuple>
 
-#include "jetmatch/io/text.h"
 #include "jetmatch/report/place/place_report.h"
+
+#include "jetmatch/results/brain_folder.h"
 
 namespace jetmatch {
 namespace {
@@ -43,11 +44,7 @@ std::vector<std::vector<ReportPoint>> points_of(const RegionsResult& result) {
 
 void write_report(const RegionsResult& result, const std::filesystem::path& path) {
   const Survey& survey = result.survey;
-  // The folder that the images lie in is what people call a brain by.
-  const std::filesystem::path images =
-      std::filesystem::absolute(survey.images.at(0).source.path).parent_path();
-  PlaceReport report{valid_utf8(images.lexically_normal().filename().string()), survey.folder,
-                     survey.ours};
+  PlaceReport report{title_of(survey.placed), survey.folder, survey.ours};
   if (!result.tables.empty()) {
     for (const PointClass& c : result.classes)
       report.classes.push_back(c.name.empty() ? "points" : c.name);

@@ -8,6 +8,10 @@
 #include "jetmatch/image/channel_choice.h"
 #include "jetmatch/image/likeness.h"
 
+#include "jetmatch/image/frame.h"
+
+#include "jetmatch/image/tissue.h"
+
 namespace jetmatch {
 namespace {
 
@@ -16,6 +20,8 @@ constexpr int kGlanceSide = 256;
 constexpr double kLeastAnatomy = 0.15;
 // Where the stain is so faint that none does, this share of the best score serves.
 constexpr double kShareOfBestAnatomy = 0.33;
+// What spans less than this share of the widest may be an injection site within it.
+constexpr double kLeastExtent = 0.6;
 // The likeness of neighbouring focal planes, which two dyes seldom reach.
 constexpr double kNextPlaneLikeness = 0.85;
 // The likeness that is left between the most blurred focal plane and the sharpest.
@@ -23,6 +29,12 @@ constexpr double kFarPlaneLikeness = 0.6;
 // No section that is mounted on a slide is thicker.
 constexpr double kThickestSectionUm = 500;
 constexpr double kWidestFocalStepUm = 10;
+
+// Zero if nothing stands out.
+double extent_of(const Image& picture) {
+  const Tissue tissue = find_tissue(picture);
+  return tissue.found() ? spread_of(tissue.mask).size() : 0;
+}
 
 struct Glance {
   explicit Glance(const ImageSource& source)
@@ -32,13 +44,16 @@ struct Glance {
   Look look = look_of(picture);
   double anatomy = anatomy_score(picture);
   bool shows_anatomy = anatomy >= kLeastAnatomy;
+  double extent = extent_of(picture);
 };
 
 ChannelVotes votes_among(std::span<const Glance> glances) {
+  const double widest = std::ranges::max(glances, {}, &Glance::extent).extent;
+  const auto is_wide = [&](const Glance& glance) { return glance.extent >= kLeastExtent * widest; };
   double best = 0;
-  for (const Glance& glance : glances) best = std::max(best, glance.anatomy);
+  for (const Glance& glance : glances) best = std::max(best, is_wide(glance) ? glance.anatomy : 0);
   const auto tells = [&](const Glance& glance) {
-    return glance.shows_anatomy || glance.anatomy > kShareOfBestAnatomy * best;
+    return is_wide(glance) && (glance.shows_anatomy || glance.anatomy > kShareOfBestAnatomy * best);
   };
   ChannelVotes votes;
   for (const Glance& a : glances) {
@@ -68,6 +83,7 @@ bool show_the_same(const ImageSource& a, const ImageSource& b) {
 }
 
 ChannelVotes vote_on_channels(std::span<const ImageSource> sources) {
+  if (sources.empty()) return {};
   return votes_among(std::vector<Glance>(sources.begin(), sources.end()));
 }
 

@@ -38,7 +38,8 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-// The folder that the first image lies in, which is what people call a brain by.
+}  // namespace
+
 std::string title_of(const Brain& brain) {
   const ImageSource& first = brain.sections.at(0).source;
   if (first.path.empty()) return "sections";
@@ -46,8 +47,6 @@ std::string title_of(const Brain& brain) {
   if (brain.series.size() > 1) folder = folder.parent_path();
   return valid_utf8(folder.filename().string());
 }
-
-}  // namespace
 
 PlacementFile file_of(const Brain& brain) {
   PlacementFile file{brain, brain.atlas->atlas.name, brain.atlas->folder, brain.atlas->hash};

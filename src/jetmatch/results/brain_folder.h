@@ -15,6 +15,9 @@ void check_output_folder(const PlaceOptions& options, const std::filesystem::pat
 // none. An earlier result that a person has edited is kept under another name, with a warning.
 void save(const Brain& brain, const std::filesystem::path& folder, Run& run);
 
+// The folder that the first image lies in, which is what people call a brain by.
+[[nodiscard]] std::string title_of(const Brain& brain);
+
 // As placement.json would hold it, before any picture is exported.
 [[nodiscard]] PlacementFile file_of(const Brain& brain);
 
