@@ -5,6 +5,7 @@ Needs the packages in python/requirements.txt. The compiler's output is kept in 
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -32,8 +33,8 @@ ALSO_BUNDLED = (
 def build(folder: Path) -> Path:
     command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation"]
     settings = f"--config-settings=build-dir={ROOT / 'build-wheel'}"
-    # The name that plain CMake calls the compiler by, so that ccache serves both builds.
-    env = {"CXX": "c++", **os.environ}
+    # The CMake and the compiler's name of a plain build, so that ccache serves both.
+    env = {"CXX": "c++", "CMAKE_EXECUTABLE": shutil.which("cmake") or "", **os.environ}
     subprocess.run([*command, settings, "--wheel-dir", folder, ROOT], check=True, env=env)
     return next(folder.glob("*.whl"))
 

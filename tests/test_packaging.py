@@ -34,7 +34,7 @@ def compile_together(folder, scratch, *flags):
     headers = [p for p in folder.rglob("*.h") if "_test" not in p.name and "folded" not in p.parts]
     assert len(headers) > 30
     (scratch / "all.cc").write_text("".join(f'#include "{path}"\n' for path in sorted(headers)))
-    includes = f"-I{folder}", "-I/usr/include/opencv4", *flags
+    includes = f"-I{folder}", "-isystem/usr/include/opencv4", *flags
     run("c++", "-std=c++20", "-fsyntax-only", *includes, scratch / "all.cc")
 
 

@@ -37,7 +37,7 @@ void add_model_flags(std::vector<Flag>& flags, ModelOptions& options, bool match
                    choice_of_words<Preset>(&options.preset)});
   const auto add = [&]<class T>(const Parameter& parameter, std::optional<T>& slot) {
     Flag& flag = flags.emplace_back(
-        Flag{.name = "--" + std::string(parameter.name), .help = std::string(parameter.help)});
+        Flag{.name = fmt::format("--{}", parameter.name), .help = std::string(parameter.help)});
     if constexpr (std::is_enum_v<T>) {
       flag.target = choice_of_words<T>(&slot);
     } else {

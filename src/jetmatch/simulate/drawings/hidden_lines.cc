@@ -28,7 +28,7 @@ struct Facet {
   Point3 high;
 };
 
-std::vector<Facet> facets_of(const Mesh& mesh) {
+std::vector<Facet> facets_of(const Polyhedron& mesh) {
   std::vector<Facet> facets;
   for (const auto& [i, j, k] : mesh.triangles) {
     const Point3 &a = mesh.points[i], &b = mesh.points[j], &c = mesh.points[k];
@@ -41,7 +41,7 @@ std::vector<Facet> facets_of(const Mesh& mesh) {
   return facets;
 }
 
-std::vector<Segment> creases_and_outline(const Mesh& mesh, const std::vector<Facet>& facets) {
+std::vector<Segment> creases_and_outline(const Polyhedron& mesh, const std::vector<Facet>& facets) {
   std::vector<Segment> segments;
   std::map<std::pair<int, int>, Point3> other_side;
   for (std::size_t i = 0; i < facets.size(); ++i) {
@@ -160,10 +160,10 @@ void add_strokes(std::vector<Segment> unused, int part, Drawing& drawing) {
 
 }  // namespace
 
-Drawing visible_lines(std::span<const Mesh> volumes) {
+Drawing visible_lines(std::span<const Polyhedron> volumes) {
   std::vector<std::vector<Facet>> facets;
   std::vector<Facet> front_facets;
-  for (const Mesh& mesh : volumes) {
+  for (const Polyhedron& mesh : volumes) {
     std::ranges::copy_if(facets.emplace_back(facets_of(mesh)), std::back_inserter(front_facets),
                          [](const Facet& facet) { return facet.normal[2] > 0; });
   }

@@ -17,11 +17,12 @@ constexpr std::array kElevations = {14.0, 24.0};
 
 struct Kind {
   const char* name;
-  std::vector<Mesh> volumes;
+  std::vector<Polyhedron> volumes;
 };
 
 // `volumes`, and a copy of `leg` at each of (+-x, 0, +-z).
-std::vector<Mesh> with_four(std::vector<Mesh> volumes, const Mesh& leg, double x, double z) {
+std::vector<Polyhedron> with_four(std::vector<Polyhedron> volumes, const Polyhedron& leg, double x,
+                                  double z) {
   for (const Point3& offset :
        {Point3(-x, 0, -z), Point3(x, 0, -z), Point3(-x, 0, z), Point3(x, 0, z)}) {
     for (Point3& p : volumes.emplace_back(leg).points) p += offset;
@@ -29,7 +30,7 @@ std::vector<Mesh> with_four(std::vector<Mesh> volumes, const Mesh& leg, double x
   return volumes;
 }
 
-Mesh wheel(double radius) { return rod({0, 0, -0.3}, {0, 0, 0.3}, radius); }
+Polyhedron wheel(double radius) { return rod({0, 0, -0.3}, {0, 0, 0.3}, radius); }
 
 // clang-format off
 const std::array<Kind, kObjectKinds>& kinds() {
@@ -134,7 +135,7 @@ ObjectDrawing draw_object(int index, int seed, double turn_deg) {
   const cv::Matx33d map = view(azimuth, elevation) * cv::Matx33d::diag(stretch);
 
   Kind kind = kinds()[index % kObjectKinds];
-  for (Mesh& volume : kind.volumes) {
+  for (Polyhedron& volume : kind.volumes) {
     for (Point3& p : volume.points) p = map * p;
   }
   const int round = index / kObjectKinds + 1;

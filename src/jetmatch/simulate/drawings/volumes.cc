@@ -20,8 +20,8 @@ struct Ring {
   Point3 v;
 };
 
-Mesh sweep(const std::vector<Ring>& rings, int sides) {
-  Mesh mesh;
+Polyhedron sweep(const std::vector<Ring>& rings, int sides) {
+  Polyhedron mesh;
   for (const Ring& ring : rings) {
     for (int i = 0; i < sides; ++i) {
       const double angle = to_radians(360.0 * (i + 0.5) / sides);
@@ -48,7 +48,7 @@ Ring level_ring(Point3 centre, double x_radius, double z_radius) {
   return {centre, {0, 0, std::max(z_radius, kTipRadius)}, {std::max(x_radius, kTipRadius), 0, 0}};
 }
 
-Mesh ball_from(Point3 centre, Point3 radii, double lowest_deg) {
+Polyhedron ball_from(Point3 centre, Point3 radii, double lowest_deg) {
   std::vector<Ring> rings;
   for (int i = 0; i <= kCurveSteps; ++i) {
     const double latitude = to_radians(std::lerp(lowest_deg, 90.0, 1.0 * i / kCurveSteps));
@@ -60,7 +60,7 @@ Mesh ball_from(Point3 centre, Point3 radii, double lowest_deg) {
 
 }  // namespace
 
-Mesh block(Point3 foot, Point3 size, double taper_x, double taper_z) {
+Polyhedron block(Point3 foot, Point3 size, double taper_x, double taper_z) {
   const double x = size[0] / std::numbers::sqrt2;
   const double z = size[2] / std::numbers::sqrt2;
   return sweep(
@@ -68,7 +68,7 @@ Mesh block(Point3 foot, Point3 size, double taper_x, double taper_z) {
       4);
 }
 
-Mesh cone(Point3 from, Point3 to, double from_radius, double to_radius) {
+Polyhedron cone(Point3 from, Point3 to, double from_radius, double to_radius) {
   const Point3 axis = cv::normalize(to - from);
   const Point3 u =
       cv::normalize(axis.cross(std::abs(axis[2]) < 0.9 ? Point3(0, 0, 1) : Point3(1, 0, 0)));
@@ -79,11 +79,11 @@ Mesh cone(Point3 from, Point3 to, double from_radius, double to_radius) {
   return sweep({ring(from, from_radius), ring(to, to_radius)}, kRoundSides);
 }
 
-Mesh ball(Point3 centre, Point3 radii) { return ball_from(centre, radii, -90); }
+Polyhedron ball(Point3 centre, Point3 radii) { return ball_from(centre, radii, -90); }
 
-Mesh dome(Point3 centre, Point3 radii) { return ball_from(centre, radii, 0); }
+Polyhedron dome(Point3 centre, Point3 radii) { return ball_from(centre, radii, 0); }
 
-Mesh arch(Point3 centre, double bend_radius, double radius, double from_deg, double to_deg) {
+Polyhedron arch(Point3 centre, double bend_radius, double radius, double from_deg, double to_deg) {
   std::vector<Ring> rings;
   for (int i = 0; i <= kCurveSteps; ++i) {
     const double angle = to_radians(std::lerp(from_deg, to_deg, 1.0 * i / kCurveSteps));
