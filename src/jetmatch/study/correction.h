@@ -3,7 +3,15 @@
 #include <optional>
 #include <string>
 
+#include "jetmatch/geometry/point.h"
+
 namespace jetmatch {
+
+// A person says that this pixel lies there.
+struct Landmark {
+  PixelPoint pixel;
+  MicronPoint point;
+};
 
 // What a person says of one section. Whatever is absent is left to us.
 struct Correction {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <opencv2/core/types.hpp>
+#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +44,15 @@ struct NodeVote {
   float offset_um = 0;
 };
 
+// How far each place of a section may lie from the atlas point that it is given: the root mean
+// square of that distance, in microns.
+struct ErrorMap {
+  // The pixels that the cells divide evenly. The nearest cell holds beyond them.
+  cv::Rect2d area;
+  // Empty if it is not known.
+  cv::Mat1f um;
+};
+
 // Where one section lies in the atlas. Pixels are those of the section's box at full resolution,
 // with (0, 0) at the box's top-left corner. Pixel p shows the atlas point plane(mapping(p)).
 struct Placement {
@@ -65,6 +74,12 @@ struct Placement {
   std::vector<NodeVote> votes;
   // The tissue that is present. Empty if it is not known.
   Contours tissue;
+  // Whether `tissue` follows the glass closely, around holes and tears too. Otherwise it is a rough
+  // outline of the section.
+  bool tissue_is_exact = false;
+  ErrorMap error;
+  // Tissue that the warp found to be unlike the atlas.
+  Contours unmatched;
   // Boxes that a person has marked as damaged. They count for nothing.
   std::vector<cv::Rect2d> damage;
 

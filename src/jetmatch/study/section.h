@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/geometry/affine.h"
+#include "jetmatch/geometry/mapping.h"
 #include "jetmatch/image/likeness.h"
 
 #include "jetmatch/study/correction.h"
@@ -71,6 +71,10 @@ struct Section {
   // The anatomy channel, as --channel would name it. Empty for grey, or the luminance of colour.
   std::string channel;
   Correction correction;
+  // These are in the pixels of the box.
+  std::vector<Landmark> landmarks;
+  // Tissue to leave out of fits, counts and areas.
+  Contours damage;
 
   // Its box in the anatomy channel, with any neighbours on the slide painted out.
   Pyramid anatomy;
