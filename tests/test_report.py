@@ -95,6 +95,37 @@ def test_charts_show_every_section_and_lead_to_it(visit, placed):
     expect(page.locator("#name")).to_have_text("a_s5.png")
 
 
+def test_unmatched_and_damaged_tissue_is_shaded_but_not_in_its_holes(
+    cli, visit, atlas, truth, tmp_path
+):
+    cli("place", truth.folder / truth.files[2], "--atlas", atlas, "--out", tmp_path)
+    file = json.loads((tmp_path / "placement.json").read_text())
+    (section,) = file["sections"]
+    corner, square = np.array(section["box"][:2]), np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    middles = {"unmatched": [90, 100], "damage": [180, 100]}
+
+    def shown():
+        """The colours of patches on each frame, and in its hole."""
+        (tmp_path / "placement.json").write_text(json.dumps(file))
+        cli("regions", tmp_path)
+        page = visit(tmp_path)
+        page.wait_for_function("viewer.picture")
+        read = """([x, y]) => {
+            const p = viewer.fileToCanvas().transformPoint({x, y});
+            return [...viewer.canvas.getContext("2d").getImageData(p.x, p.y, 12, 12).data];
+        }"""
+        patches = [page.evaluate(read, [x + dx, y]) for x, y in middles.values() for dx in (20, 0)]
+        return patches, page.locator("#shadings").inner_text()
+
+    before, legend = shown()
+    assert legend == ""
+    for key, middle in middles.items():
+        section[key] = [(middle - corner + half * square).ravel().tolist() for half in (30, 12)]
+    after, legend = shown()
+    assert [a != b for a, b in zip(before, after, strict=True)] == [True, False, True, False]
+    assert "unlike the atlas" in legend and "marked as damaged" in legend
+
+
 def test_the_slider_fades_the_outlines(visit, placed):
     page = visit(placed)
     show(page, "a_s4.png")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._call import warnings_into
+from ._call import PATH_FLAGS, warnings_into
 from ._files import staged
 from .counting import regions
 from .sections import place
@@ -97,11 +97,16 @@ class BrainTask:
 
     def _placing_fingerprint(self) -> str:
         files = [path for path, _ in _core.list_files(self.inputs)]
-        if corrections := self.place_options.get("corrections"):
-            files.append(Path(corrections))
+        for given in filter(None, map(self.place_options.get, PATH_FLAGS)):
+            files += self._files_in(Path(given))
         if os.path.isdir(atlas := self.place_options["atlas"]):
             files += [path for path in Path(atlas).iterdir() if path.is_file()]
         return _fingerprint(self.place_options, files)
+
+    def _files_in(self, path: Path) -> list[Path]:
+        if not path.is_dir():
+            return [path]
+        return [each for each in path.rglob("*") if each.is_file() and self.out not in each.parents]
 
     def _point_files(self) -> list[Path]:
         if self.points or self.point_pattern is None:

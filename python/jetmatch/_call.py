@@ -16,6 +16,8 @@ from . import _core
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+PATH_FLAGS = ("corrections", "landmarks", "damage", "structures", "images")
+
 
 class JetmatchWarning(UserWarning):
     """What the program would print as a warning."""
@@ -76,7 +78,7 @@ def _as_flag(name: str, value: object) -> object:
         return str(value)
     if name == "depth_range" and isinstance(value, tuple | list):
         return ":".join(map(str, value))
-    if name in ("corrections", "structures", "images") and isinstance(value, str | os.PathLike):
+    if name in PATH_FLAGS and isinstance(value, str | os.PathLike):
         return as_path(value)
     return value
 

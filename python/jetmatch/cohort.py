@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ._brain_task import BrainOutcome, BrainTask
-from ._call import JetmatchWarning, PathLike, as_path, paths
+from ._call import PATH_FLAGS, JetmatchWarning, PathLike, as_path, paths
 from ._keywords import keywords_of
 from .atlases import atlas_fetch, atlas_list
 from .brainglobe import atlas_argument
@@ -173,9 +173,7 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
     """Refuses a mistyped keyword once, and not on every worker."""
     if unknown := set(options) - {*PlaceOptions.__annotations__, "atlas"}:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
-    if options.get("corrections"):
-        options["corrections"] = as_path(options["corrections"])
-    return options
+    return options | {name: as_path(options[name]) for name in PATH_FLAGS if options.get(name)}
 
 
 def _on_cluster(

@@ -121,6 +121,8 @@ class PlaceOptions(SeriesOptions, total=False):
     hemisphere: Literal["left", "right"]
     mirror: bool
     partial: bool
+    landmarks: PathLike
+    damage: PathLike
 
 
 class StackOptions(SeriesOptions, total=False):
@@ -131,3 +133,4 @@ class RegionsOptions(Running, total=False):
     measure: int | str
     pixel_size: float
     images: PathLike
+    damage: PathLike

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "jetmatch/atlas/border.h"
 #include "jetmatch/counting/frames.h"
 #include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/io/text.h"
@@ -20,6 +21,10 @@ constexpr double kTellingShare = 0.1;
 constexpr std::size_t kTellingPoints = 10;
 constexpr double kMostOffImage = 0.05;
 constexpr std::size_t kNamesShown = 5;
+// Borders are sought this far, whichever is more: several times the usual error of a warp.
+constexpr double kBorderReachUm = 250;
+constexpr double kBorderReachVoxels = 10;
+constexpr std::size_t kPointsPerTask = 8192;
 
 using Rows = std::vector<std::uint32_t>;
 
@@ -171,6 +176,23 @@ class Locator {
   std::vector<const ImageMatch*> matches_;
 };
 
+void add_margins(const Survey& survey, std::span<LocatedPoint> points, Run& run) {
+  const Labels& labels = survey.placed.atlas->atlas.labels;
+  const MicronPoint voxel = labels.grid.voxel_um;
+  const double reach =
+      std::max(kBorderReachUm, kBorderReachVoxels * std::min({voxel.ap, voxel.dv, voxel.ml}));
+  run.for_each((points.size() + kPointsPerTask - 1) / kPointsPerTask, [&](std::size_t task) {
+    const std::span rest = points.subspan(task * kPointsPerTask);
+    for (LocatedPoint& point : rest.first(std::min(kPointsPerTask, rest.size()))) {
+      if (point.fate < Fate::kOffTissue || !point.pixel) continue;
+      const Affine2 to_box = survey.to_box(survey.images[point.image], point.section);
+      point.error_um = survey.placed.placements[point.section].error.at(to_box(*point.pixel));
+      if (point.fate == Fate::kCounted)
+        point.border_um = static_cast<float>(distance_to_border(labels, point.point, reach));
+    }
+  });
+}
+
 std::string doubts_of(const std::map<std::string, std::string>& unmatched) {
   std::vector<std::string> doubts;
   for (const auto& [name, doubt] : unmatched) {
@@ -241,6 +263,7 @@ LocatedTable locate(PointTable table, const Survey& survey, const ImageIndex& in
                          result.table.path.string(), counted(matcher.unmatched().size(), "name"),
                          doubts));
   }
+  add_margins(survey, points, run);
   result.misfits = misfits.size();
   result.only_image = matcher.only_image();
 

@@ -37,6 +37,9 @@ struct LocatedPoint {
   MicronPoint point;          // kOffTissue
   Zone zone = kNoZone;        // kCounted
   std::uint32_t point_class = 0;
+  // How far the point may be from its true place, if that is known, and from another region.
+  std::optional<float> error_um;  // kOffTissue
+  float border_um = 0;            // kCounted
 };
 
 struct LocatedTable {

@@ -24,6 +24,8 @@ struct RegionsOptions {
   std::string measure;
   // Of the images that were counted.
   std::optional<double> pixel_size_um;
+  // As in PlaceOptions, and in addition to the damage that `place` was given.
+  std::filesystem::path damage;
   // In place of `input`: the brain itself, as `place` gave it.
   std::shared_ptr<const Brain> brain;
 };

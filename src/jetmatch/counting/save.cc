@@ -121,6 +121,7 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
   if (!result.tables.empty()) refuse_to_replace_table(folder / kPointsFileName, kBrainGlobeColumn);
   OutputSet output(folder, "regions", inputs);
   for (const fs::path& table : result.options.points) output.protect(table);
+  for (const fs::path& file : result.survey.damage_files) output.protect(file);
   output.retire_results_of("regions");
 
   if (!result.tables.empty()) save_points(result, output.stage(kPointsFileName), run);

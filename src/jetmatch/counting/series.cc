@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "jetmatch/image/enclosure.h"
+#include "jetmatch/ingest/read_damage.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/propagate.h"
 #include "jetmatch/measure/section_map.h"
@@ -43,7 +45,6 @@ std::vector<Placement> placements_of(const SeriesFile& series, const Atlas& atla
                      slice.anchoring ? "" : "has no anchoring of its own; interpolated",
                      *frames[i].plane, mapping_of({.mesh = mesh_of(slice)})};
     placements[i].side_source = SideSource::kUser;
-    placements[i].damage = slice.damage;
   }
   return placements;
 }
@@ -57,8 +58,8 @@ CuttingPlane cutting_of(const Plane& plane) {
 
 // `shift` is from the pixels of `before` to those of `after`.
 bool moves_tissue(const Placement& before, const Placement& after, const Section& section,
-                  PixelPoint shift, const Atlas& atlas) {
-  const SectionMap map(atlas, before, section.box.size(), {});
+                  PixelPoint shift, const Atlas& atlas, std::span<const TissueClass> classes) {
+  const SectionMap map(atlas, before, section.box.size(), {}, {}, classes);
   for (int row = 0; row < kProbesPerSide; ++row) {
     for (int column = 0; column < kProbesPerSide; ++column) {
       const PixelPoint p{(column + 0.5) * section.box.width / kProbesPerSide,
@@ -80,6 +81,20 @@ bool keeps_anchoring(const SeriesSlice& slice, const Placement& ours, const Sect
          {1.0 * section.box.width, 1.0 * section.box.height}, atlas.quicknii);
   return std::ranges::equal(*slice.anchoring, *exported.anchoring,
                             [](double a, double b) { return std::abs(a - b) < kLeastCorrection; });
+}
+
+// The section's box becomes its frame, which `shift` leads to. What the fit said of its own
+// accuracy no longer holds.
+void take_correction(Placement corrected, PixelPoint shift, Placement& ours, Section& section) {
+  const Affine2 to_frame = Affine2::translation(shift);
+  corrected.hemisphere = ours.hemisphere;
+  corrected.score = ours.score;
+  corrected.tissue = transformed(std::move(ours.tissue), to_frame);
+  corrected.tissue_is_exact = ours.tissue_is_exact;
+  ours = std::move(corrected);
+  section.box = section.frame();
+  section.damage = transformed(std::move(section.damage), to_frame);
+  for (Landmark& landmark : section.landmarks) landmark.pixel = to_frame(landmark.pixel);
 }
 
 }  // namespace
@@ -134,6 +149,7 @@ PlacementFile from_series(const SeriesFile& series, const std::filesystem::path&
                     .key = i};
     if (has_size(slice)) section.file_size = {cvRound(slice.width), cvRound(slice.height)};
     section.box = {{}, section.file_size};
+    section.damage = slice.damage;
     if (placed.placements[i].placed())
       placed.options.plane = cutting_of(placed.placements[i].plane);
     placed.sections.push_back(std::move(section));
@@ -156,6 +172,7 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
   std::map<std::string, std::size_t> slices;
   for (std::size_t i = 0; i < theirs.size(); ++i) slices[series.slices[i].filename] = i;
 
+  const std::vector<TissueClass> classes = classify(atlas.ontology);
   std::size_t changed = 0;
   for (std::size_t i = 0; i < placed.sections.size(); ++i) {
     Placement& ours = placed.placements[i];
@@ -171,21 +188,17 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
     const PixelPoint shift{1.0 * section.box.x - frame.x, 1.0 * section.box.y - frame.y};
     const SeriesSlice& saved = series.slices[slice->second];
     Placement corrected = resized(theirs[slice->second], {saved.width, saved.height}, frame.size());
-    if (series.holds_markers ? !moves_tissue(ours, corrected, section, shift, atlas)
-                             : keeps_anchoring(saved, ours, section, atlas)) {
-      for (const cv::Rect2d& box : corrected.damage)
-        ours.damage.push_back(box - cv::Point2d(shift.x, shift.y));
-      continue;
+    if (series.holds_markers ? moves_tissue(ours, corrected, section, shift, atlas, classes)
+                             : !keeps_anchoring(saved, ours, section, atlas)) {
+      take_correction(std::move(corrected), shift, ours, section);
+      ++changed;
     }
-    corrected.hemisphere = ours.hemisphere;
-    corrected.score = ours.score;
-    corrected.tissue = std::move(ours.tissue);
-    for (auto& outline : corrected.tissue) {
-      for (PixelPoint& point : outline) point = point + shift;
-    }
-    ours = std::move(corrected);
-    section.box = frame;
-    ++changed;
+    if (saved.damage.empty()) continue;
+    add_damage(
+        {&saved.damage, 1},
+        Affine2::translation({1.0 * frame.x - section.box.x, 1.0 * frame.y - section.box.y}) *
+            Affine2::scaling(frame.width / saved.width, frame.height / saved.height),
+        section);
   }
   return changed;
 }

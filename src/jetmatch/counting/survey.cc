@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/counting/scans.h"
 #include "jetmatch/counting/series.h"
 #include "jetmatch/counting/typed_statuses.h"
+#include "jetmatch/image/enclosure.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/tissue.h"
+#include "jetmatch/ingest/read_damage.h"
+#include "jetmatch/io/folder_walk.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/results/earlier_results.h"
@@ -99,8 +104,7 @@ void find_missing_tissue(Survey& survey, Run& run) {
     const cv::Rect box = survey.placed.sections[image.sections[0]].box;
     const Affine2 to_box =
         Affine2::scaling(1.0 * box.width / tissue.mask.cols, 1.0 * box.height / tissue.mask.rows);
-    placement.tissue = outlines_of(tissue.mask);
-    for (auto& outline : placement.tissue) std::ranges::transform(outline, outline.begin(), to_box);
+    placement.tissue = transformed(outlines_of(tissue.mask), to_box);
   });
   if (unseen == 0) return;
   run.warn(fmt::format(
@@ -129,6 +133,28 @@ void settle_pixel_sizes(Survey& survey, std::optional<double> given, Run& run) {
       if (!given) image.pixel_size_um.reset();
     }
   }
+}
+
+void take_damage(const fs::path& damage, Survey& survey, Run& run) {
+  if (damage.empty()) return;
+  std::vector<ImageSource> scans;
+  std::vector<cv::Size> sizes;
+  for (const SurveyedImage& image : survey.images) {
+    scans.insert(scans.end(), {image.source, survey.placed.sections[image.sections[0]].source});
+    sizes.push_back(survey.is_placed(image) ? image.size : cv::Size());
+  }
+  survey.damage_files = find_damage_files(damage, scans, run);
+  // A scan may have "mask" in its own name.
+  std::set<fs::path> own;
+  for (const ImageSource& scan : scans) own.insert(real_path(scan.path));
+  std::erase_if(survey.damage_files,
+                [&](const fs::path& file) { return own.contains(real_path(file)); });
+  const auto shapes = read_damage(survey.damage_files, index_of(survey), sizes, run);
+  run.for_each(shapes.size(), [&](std::size_t i) {
+    const SurveyedImage& image = survey.images[i];
+    for (const std::size_t section : image.sections)
+      add_damage(shapes[i], survey.to_box(image, section), survey.placed.sections[section]);
+  });
 }
 
 // From the folder that `place` wrote, with what people have edited there, or from a series file.
@@ -195,8 +221,9 @@ Affine2 Survey::to_box(const SurveyedImage& image, std::size_t section) const {
 }
 
 SectionMap Survey::map(const SurveyedImage& image, std::size_t section) const {
-  return {placed.atlas->atlas, placed.placements[section], placed.sections[section].box.size(),
-          to_box(image, section)};
+  return {
+      placed.atlas->atlas,    placed.placements[section],      placed.sections[section].box.size(),
+      to_box(image, section), placed.sections[section].damage, tissue_classes};
 }
 
 Survey open_survey(const RegionsOptions& options, Run& run) {
@@ -208,6 +235,7 @@ Survey open_survey(const RegionsOptions& options, Run& run) {
                              " has no section that is placed.");
   }
 
+  survey.tissue_classes = classify(survey.placed.atlas->atlas.ontology);
   survey.images = images_of(survey.placed);
   options.images.empty() ? check_scans(survey, run) : use_copies(survey, options.images, run);
   if (!survey.ours) {
@@ -219,6 +247,7 @@ Survey open_survey(const RegionsOptions& options, Run& run) {
     }
     find_missing_tissue(survey, run);
   }
+  take_damage(options.damage, survey, run);
   settle_pixel_sizes(survey, options.pixel_size_um, run);
   return survey;
 }

@@ -38,6 +38,10 @@ struct Survey {
   // Sentences for the summary.
   std::vector<std::string> notes;
   std::size_t failed_inputs = 0;
+  // The files of --damage. What they mark is in the sections.
+  std::vector<std::filesystem::path> damage_files;
+  // Of each region of the atlas.
+  std::vector<TissueClass> tissue_classes;
 
   // Leaves an image's sections out, as an input that failed.
   void refuse(const SurveyedImage& image, const std::string& reason);

@@ -9,8 +9,9 @@ namespace jetmatch {
 namespace {
 
 constexpr std::array kLeading{"file", "x", "y"};
-constexpr std::array kAdded{"ap_um", "dv_um", "ml_um", kBrainGlobeColumn, "region_id", "acronym",
-                            "side",  "class", "part",  "status",          "note",      "series"};
+constexpr std::array kAdded{
+    "ap_um", "dv_um",  "ml_um", kBrainGlobeColumn, "region_id", "acronym",  "side", "class",
+    "part",  "status", "note",  "series",          "error_um",  "border_um"};
 constexpr double kSquareMicronsInMm2 = 1e6;
 
 std::string side_name(bool right) { return right ? "right" : "left"; }
@@ -133,6 +134,8 @@ void PointRows::fill(std::size_t table, std::size_t row, std::vector<Cell>& cell
   cells.push_back(from(Fate::kNotPlaced, [&] {
     return std::int64_t{survey.placed.sections[point.section].series + 1};
   }));
+  cells.push_back(rounded(point.error_um, 0));
+  cells.push_back(from(Fate::kCounted, [&] { return rounded(point.border_um, 1); }));
 }
 
 Table points_table(const RegionsResult& result) {

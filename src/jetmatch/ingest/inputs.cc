@@ -7,8 +7,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "jetmatch/io/folder_walk.h"
 #include "jetmatch/io/image_file.h"
-#include "jetmatch/io/output_set.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -16,68 +16,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path real_path(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-}
-
 // Links are not followed: a folder of links to scans elsewhere is one series.
 fs::path real_folder(const ImageSource& source) {
   if (source.path.empty()) return fs::path(source.name).parent_path();
   return real_path(source.path.has_parent_path() ? source.path.parent_path() : ".");
 }
 
-class FolderWalk {
- public:
-  explicit FolderWalk(const fs::path& root) : root_(root) { enter({}); }
-
-  [[nodiscard]] std::vector<ImageSource> images() const {
-    std::vector<ImageSource> theirs;
-    std::vector<ImageSource> ours;
-    for (const fs::path& name : names_) {
-      (results_.contains(name) ? ours : theirs)
-          .push_back({root_ / name, valid_utf8(name.string())});
-    }
-    // Someone who gives a folder of nothing but results means them.
-    std::vector<ImageSource>& chosen = theirs.empty() ? ours : theirs;
-    std::ranges::sort(chosen, natural_less, &ImageSource::name);
-    return chosen;
-  }
-
- private:
-  void enter(const fs::path& below) {
-    const fs::path folder = root_ / below;
-    if (!entered_.insert(real_path(folder)).second) return;
-    std::error_code error;
-    const fs::directory_iterator entries(folder, error);
-    if (error) {
-      throw std::runtime_error(
-          fmt::format("cannot list the folder {}: {}.", folder.string(), error.message()));
-    }
-    for (const auto& [name, file] : settled_results(folder)) {
-      if (!file.is_input()) results_.insert(below / name);
-    }
-    std::set<fs::path> folders;
-    for (const fs::directory_entry& entry : entries) {
-      const std::string name = entry.path().filename().string();
-      if (name.starts_with('.') || name == "__MACOSX" || name == "@eaDir" || name == "lost+found") {
-        continue;
-      }
-      if (entry.is_directory(error)) {
-        folders.insert(below / name);
-      } else if (has_image_suffix(name)) {
-        names_.push_back(below / name);
-        refuse_too_many(names_.size());
-      }
-    }
-    for (const fs::path& next : folders) enter(next);
-  }
-
-  fs::path root_;
-  std::set<fs::path> entered_;
-  std::set<fs::path> results_;
-  std::vector<fs::path> names_;
-};
+std::vector<ImageSource> images_below(const fs::path& root) {
+  std::size_t count = 0;
+  const auto [theirs, ours] = walk_folder(root, [&](const fs::path& name) {
+    if (!has_image_suffix(name)) return false;
+    refuse_too_many(++count);
+    return true;
+  });
+  std::vector<ImageSource> images;
+  // Someone who gives a folder of nothing but results means them.
+  for (const fs::path& name : theirs.empty() ? ours : theirs)
+    images.push_back({root / name, valid_utf8(name.string())});
+  std::ranges::sort(images, natural_less, &ImageSource::name);
+  return images;
+}
 
 // Puts folders before the names that clash until they differ, and numbers what still clashes.
 void make_names_unique(std::vector<ImageSource>& sources) {
@@ -136,7 +94,7 @@ std::vector<ImageSource> list_images(const std::vector<ImageSource>& inputs) {
     std::error_code ignored;
     if (input.pixels.empty() && fs::is_directory(input.path, ignored)) {
       folders.push_back(input.path.string());
-      for (ImageSource& source : FolderWalk(input.path).images()) add(std::move(source));
+      for (ImageSource& source : images_below(input.path)) add(std::move(source));
       continue;
     }
     if (input.name.empty()) {

@@ -17,7 +17,9 @@ Brain read_brain(const PlaceOptions& options, Run& run,
                                .split_slides = !options.partial,
                                .slide_order = options.slide_order,
                                .pixel_size_um = options.pixel_size_um,
-                               .corrections = options.corrections};
+                               .corrections = options.corrections,
+                               .landmarks = options.landmarks,
+                               .damage = options.damage};
   SectionList list = read_sections(
       options.inputs, reading, run, [&](const Section& section, const SectionPixels& pixels) {
         previews->add(section.key, Preview::Of::kSection, pixels.frame);

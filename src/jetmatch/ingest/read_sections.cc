@@ -11,7 +11,9 @@
 #include "jetmatch/ingest/anatomy_channel.h"
 #include "jetmatch/ingest/image_index.h"
 #include "jetmatch/ingest/inputs.h"
+#include "jetmatch/ingest/markings.h"
 #include "jetmatch/ingest/numbering.h"
+#include "jetmatch/ingest/read_damage.h"
 #include "jetmatch/ingest/slide_numbers.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/text.h"
@@ -51,10 +53,12 @@ std::string reason_of(const std::string& error, const Scan& scan) {
 class SeriesReader {
  public:
   SeriesReader(std::vector<Scan> scans, const SectionOptions& options,
-               std::span<const Correction> corrections, Run& run, const Use& use)
+               std::span<const Correction> corrections, const Markings& markings, Run& run,
+               const Use& use)
       : scans_(std::move(scans)),
         options_(options),
         corrections_(corrections),
+        markings_(markings),
         run_(run),
         use_(use),
         channel_(scans_, options.channel, options.longest_side, run) {}
@@ -69,6 +73,7 @@ class SeriesReader {
     run_.for_each("Reading", scans_.size(), [&](std::size_t i) {
       found[i] = read_scan(i, {.series = series, .key = (first_scan + i) * kMostParts});
     });
+    for (std::size_t i = 0; i < scans_.size(); ++i) markings_.refuse_strays(scans_[i], found[i]);
     warn_of_what_is_left_out();
     const std::string numbers = number_series(found, names, options_.number_pattern, run_);
     for (const std::string& note : {numbers, describe_files(found), channel_.explanation()}) {
@@ -115,6 +120,7 @@ class SeriesReader {
                             ? find_sections(anatomy, slide_order_of(options_.slide_order))
                             : Slide{};
     if (!slide.boxes.empty()) return read_parts(scans_[index], section, pixels, slide);
+    markings_.share_out(scans_[index], {&section, 1});
     hand_on(section, {anatomy, pixels.shown});
     return {section};
   }
@@ -139,6 +145,7 @@ class SeriesReader {
       all |= part.box;
       longest = std::max({longest, part.box.width, part.box.height});
     }
+    markings_.share_out(scan, parts);
     const double scale = std::min(1.0 * options_.longest_side / longest,
                                   std::sqrt(kMostSlidePixels / all.width / all.height));
     const bool has_every_pixel = overview.shown.images[0].size() == whole.file_size;
@@ -206,24 +213,24 @@ class SeriesReader {
   std::vector<Scan> scans_;
   const SectionOptions& options_;
   std::span<const Correction> corrections_;
+  const Markings& markings_;
   Run& run_;
   const Use& use_;
   AnatomyChannel channel_;
 };
 
-std::vector<Correction> corrections_for(std::span<const Picture> pictures,
-                                        const std::filesystem::path& path) {
-  if (path.empty()) return {};
+ImageIndex index_of(std::span<const Picture> pictures) {
   ImageIndex index;
   for (std::size_t i = 0; i < pictures.size(); ++i)
     index.add(i, pictures[i].source, pictures[i].scan);
-  return read_corrections(path, [&](const std::string& typed) {
-    const Meaning meaning = index.find({.name = typed, .folder = path.parent_path()});
-    if (meaning.images.size() == 1) return pictures[meaning.images[0]].source.name;
-    throw std::runtime_error(
-        fmt::format("\"{}\" {}. Write names as the results do, such as \"{}\".", typed,
-                    meaning.doubt, pictures[0].source.name));
-  });
+  return index;
+}
+
+std::vector<Correction> corrections_for(std::span<const Picture> pictures, const ImageIndex& index,
+                                        const std::filesystem::path& path) {
+  if (path.empty()) return {};
+  return read_corrections(
+      path, [&](const std::string& typed) { return picture_meant(typed, path, index, pictures); });
 }
 
 // The scans of each series: of each folder, and within it of each animal.
@@ -282,9 +289,12 @@ SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionO
     throw std::invalid_argument(
         fmt::format("--pixel-size is {}; it must be above 0.", *options.pixel_size_um));
   }
-  const auto [pictures, notes] =
-      open_pictures(list_images(inputs), {options.channel, options.one_series}, run);
-  const std::vector<Correction> corrections = corrections_for(pictures, options.corrections);
+  std::vector<ImageSource> images = list_images(inputs);
+  const auto damage = take_damage_files(options.damage, inputs, images, run);
+  const auto [pictures, notes] = open_pictures(images, {options.channel, options.one_series}, run);
+  const ImageIndex index = index_of(pictures);
+  const std::vector<Correction> corrections = corrections_for(pictures, index, options.corrections);
+  const Markings markings(options.landmarks, damage, index, pictures, run);
   SectionList list{.notes = notes};
   std::vector<std::vector<Scan>> series = series_of(pictures, options, list.notes, run);
   const bool several = series.size() > 1;
@@ -299,7 +309,7 @@ SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionO
   for (std::vector<Scan>& scans : series) {
     const std::size_t count = scans.size();
     const std::string heading = several ? fmt::format("Series {}: ", list.series_count + 1) : "";
-    SeriesReader(std::move(scans), options, corrections, run, use)
+    SeriesReader(std::move(scans), options, corrections, markings, run, use)
         .read(list.series_count++, first_scan, heading, list);
     first_scan += count;
   }

@@ -23,6 +23,8 @@ struct SectionOptions {
   bool one_series = false;
   std::optional<double> pixel_size_um;
   std::filesystem::path corrections;
+  std::filesystem::path landmarks;
+  std::filesystem::path damage;
   // Of the pictures that are handed on.
   int longest_side = 1024;
 };

@@ -10,8 +10,12 @@ namespace {
 using Json = nlohmann::json;
 
 Json flattened(std::span<const PixelPoint> points) {
-  Json flat = Json::array();
-  for (const auto [x, y] : points) flat.insert(flat.end(), {x, y});
+  Json::array_t flat;
+  flat.reserve(2 * points.size());
+  for (const auto [x, y] : points) {
+    flat.emplace_back(x);
+    flat.emplace_back(y);
+  }
   return flat;
 }
 
@@ -24,7 +28,7 @@ std::vector<PixelPoint> points_in(const Json& flat) {
 Json markers_of(const Mesh& mesh) {
   Json markers = Json::array();
   for (const auto& [plane, image] : mesh.markers())
-    markers.push_back({plane.x, plane.y, image.x, image.y});
+    markers.push_back(Json::array_t{plane.x, plane.y, image.x, image.y});
   return markers;
 }
 

@@ -104,9 +104,9 @@ TEST(PlacementFile, ComesBackWholeAndFollowsAMove) {
 
 TEST(PlacementFile, RefusesANewerVersionByName) {
   const Scratch scratch;
-  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 3})");
+  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 4})");
   EXPECT_THAT(error_of([&] { return read_placement_file(scratch / "p.json"); }),
-              HasSubstr("p.json has format version 3"));
+              HasSubstr("p.json has format version 4"));
 }
 
 std::string damaged(std::string text, std::mt19937& random) {

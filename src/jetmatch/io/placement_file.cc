@@ -21,7 +21,9 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr const char* kFormat = "jetmatch placement";
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
+// Stands in for an error that is not finite.
+constexpr double kLargestErrorUm = 1e6;
 
 // In the order of each enumeration.
 constexpr std::array kStatuses{"ok", "check", "failed", "excluded"};
@@ -51,6 +53,12 @@ template <class T>
 std::optional<T> if_present(const Json& object, const char* key) {
   if (!object.contains(key) || object[key].is_null()) return std::nullopt;
   return object[key].get<T>();
+}
+
+int within(const Json& json, int least, int most) {
+  const double value = json;
+  if (value < least || value > most) throw std::invalid_argument(json.dump() + " is out of range");
+  return static_cast<int>(value);
 }
 
 std::string dumped(const Json& json, int indent = -1) {
@@ -104,6 +112,37 @@ Plane plane_in(const Json& json) {
   return {point(json.at("origin")), point(json.at("right")), point(json.at("down"))};
 }
 
+// Left out if there are none.
+void put_outlines(Json& json, const char* key, Contours outlines) {
+  if (outlines.empty()) return;
+  for (auto& outline : outlines) {
+    for (PixelPoint& p : outline) p = {to_places(p.x, 100), to_places(p.y, 100)};
+  }
+  json[key] = json_of(outlines);
+}
+
+Contours outlines_in(const Json& json, const char* key) {
+  return json.contains(key) ? contours_in(json[key]) : Contours();
+}
+
+Json json_of(const ErrorMap& error) {
+  std::vector<int> um;
+  for (const float value : error.um) um.push_back(cvRound(std::fmin(value, kLargestErrorUm)));
+  const cv::Rect2d& area = error.area;
+  return {
+      {"area", {area.x, area.y, area.width, area.height}}, {"columns", error.um.cols}, {"um", um}};
+}
+
+ErrorMap error_in(const Json& json) {
+  const Json& a = json.at("area");
+  const cv::Rect2d area{a.at(0), a.at(1), a.at(2), a.at(3)};
+  const auto um = json.at("um").get<std::vector<float>>();
+  const int columns = within(json.at("columns"), 1, INT32_MAX);
+  if (area.empty() || um.empty() || um.size() % columns != 0)
+    throw std::invalid_argument("a map of errors has no area, or does not fill its rows");
+  return {area, cv::Mat(um, true).reshape(1, static_cast<int>(um.size()) / columns)};
+}
+
 void put_placement(Json& json, const Placement& placement) {
   json["status"] = name_of(placement.status);
   json["note"] = placement.note;
@@ -129,11 +168,11 @@ void put_placement(Json& json, const Placement& placement) {
   for (const NodeVote& vote : placement.votes) {
     votes.push_back({to_places(vote.x, 10), to_places(vote.y, 10), to_places(vote.offset_um, 1)});
   }
-  Contours tissue = placement.tissue;
-  for (auto& outline : tissue) {
-    for (PixelPoint& p : outline) p = {to_places(p.x, 100), to_places(p.y, 100)};
-  }
-  json["tissue"] = json_of(tissue);
+  json["tissue"] = Json::array();
+  put_outlines(json, "tissue", placement.tissue);
+  json["tissue_is_exact"] = placement.tissue_is_exact;
+  put_outlines(json, "unmatched", placement.unmatched);
+  if (!placement.error.um.empty()) json["error"] = json_of(placement.error);
 }
 
 Placement placement_in(const Json& json, const cv::Rect& box) {
@@ -157,6 +196,9 @@ Placement placement_in(const Json& json, const cv::Rect& box) {
   placement.profile = {profile.at("first_um"), profile.at("step_um"), profile.at("scores")};
   for (const Json& v : json.at("votes")) placement.votes.push_back({v.at(0), v.at(1), v.at(2)});
   placement.tissue = contours_in(json.at("tissue"));
+  placement.tissue_is_exact = json.value("tissue_is_exact", false);
+  placement.unmatched = outlines_in(json, "unmatched");
+  if (json.contains("error")) placement.error = error_in(json["error"]);
   return placement;
 }
 
@@ -175,7 +217,9 @@ Json json_of(const PlaceOptions& options) {
           {"channel", options.channel},
           {"pixel-size", or_null(options.pixel_size_um)},
           {"slide-order", options.slide_order},
-          {"corrections", options.corrections.string()}};
+          {"corrections", options.corrections.string()},
+          {"landmarks", options.landmarks.string()},
+          {"damage", options.damage.string()}};
 }
 
 PlaceOptions options_in(const Json& json) {
@@ -194,7 +238,9 @@ PlaceOptions options_in(const Json& json) {
           .channel = json.value("channel", ""),
           .pixel_size_um = if_present<double>(json, "pixel-size"),
           .slide_order = json.value("slide-order", "rows"),
-          .corrections = json.value("corrections", "")};
+          .corrections = json.value("corrections", ""),
+          .landmarks = json.value("landmarks", ""),
+          .damage = json.value("damage", "")};
 }
 
 Json json_of(const Selection& selection) {
@@ -245,13 +291,10 @@ Json json_of(const Section& section, const fs::path& folder) {
   for_each_correctable([&](const char* key, auto field) {
     if (section.correction.*field) json["correction"][key] = *(section.correction.*field);
   });
+  for (const auto& [pixel, point] : section.landmarks)
+    json["landmarks"].push_back({pixel.x, pixel.y, point.ap, point.dv, point.ml});
+  put_outlines(json, "damage", section.damage);
   return json;
-}
-
-int within(const Json& json, int least, int most) {
-  const double value = json;
-  if (value < least || value > most) throw std::invalid_argument(json.dump() + " is out of range");
-  return static_cast<int>(value);
 }
 
 ImageSource source_in(const Json& json, const fs::path& folder) {
@@ -313,6 +356,9 @@ Section section_in(const Json& json, const fs::path& folder, int series_count) {
   for_each_correctable([&]<class T>(const char* key, std::optional<T> Correction::*field) {
     section.correction.*field = if_present<T>(json.at("correction"), key);
   });
+  for (const Json& l : json.value("landmarks", Json::array()))
+    section.landmarks.push_back({{l.at(0), l.at(1)}, {l.at(2), l.at(3), l.at(4)}});
+  section.damage = outlines_in(json, "damage");
   return section;
 }
 

@@ -86,11 +86,11 @@ void read_damage(const Json& json, const Json& spacing_voxels, SeriesSlice& slic
   for (const std::size_t i : damaged) {
     const double row = std::floor(static_cast<double>(i) / columns);
     const double column = static_cast<double>(i) - row * columns;
-    const auto corner = [&](int next) {
-      return cv::Point2d(edge(column + next, columns, first.x, step.x, slice.width),
-                         edge(row + next, rows, first.y, step.y, slice.height));
+    const auto corner = [&](int right, int down) {
+      return PixelPoint{edge(column + right, columns, first.x, step.x, slice.width),
+                        edge(row + down, rows, first.y, step.y, slice.height)};
     };
-    slice.damage.emplace_back(corner(0), corner(1));
+    slice.damage.push_back({corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)});
   }
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
-#include "jetmatch/geometry/mesh.h"
+#include "jetmatch/geometry/mapping.h"
 #include "jetmatch/geometry/plane.h"
 
 namespace jetmatch {
@@ -26,7 +26,7 @@ struct SeriesSlice {
   std::optional<std::array<double, 9>> anchoring;
   std::vector<Marker> markers;
   // What QCAlign marks as damaged, in the same frame.
-  std::vector<cv::Rect2d> damage;
+  Contours damage;
 };
 
 struct SeriesFile {

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 
+#include "jetmatch/image/enclosure.h"
+#include "jetmatch/image/mask.h"
 #include "jetmatch/image/resample.h"
 
 namespace jetmatch {
 namespace {
 
-// Tissue is found in a picture a little smaller than this, so its outline is no more exact.
+// A rough outline is found in a picture a little smaller than this, so it is no more exact.
 constexpr double kTissueSide = 512;
+// An exact one is drawn finer than the labels, in a mask of bounded size.
+constexpr double kTissueSamplesPerVoxel = 2;
+constexpr double kLargestTissueSide = 4096;
+constexpr std::uint8_t kTissue = 255;
+constexpr std::uint8_t kInnerGlass = 1;
 // Of an overview. With fewer, outlines would stray visibly from the label image.
 constexpr double kSamplesPerVoxel = 4;
 constexpr double kLargestOverviewSide = 1536;
@@ -27,42 +35,47 @@ cv::Size scaled(cv::Size2d size, double scale) {
   return {std::max(1, cvRound(size.width * scale)), std::max(1, cvRound(size.height * scale))};
 }
 
-// Empty if there is none.
-Mask damage_mask(const Placement& placement, cv::Size size, const Affine2& to_mask) {
-  if (placement.damage.empty()) return {};
-  Mask mask(size, 0);
-  const auto corner = [&](cv::Point2d p) {
-    const auto [x, y] = to_mask({p.x, p.y});
-    return cv::Point(cvRound(x), cvRound(y));
-  };
-  for (const cv::Rect2d& box : placement.damage) {
-    mask(cv::Rect(corner(box.tl()), corner(box.br())) & cv::Rect({}, size)) = 255;
-  }
-  return mask;
+cv::Size mask_size(const Atlas& atlas, const Placement& placement, cv::Size box) {
+  if (!placement.tissue_is_exact) return scaled(box, kTissueSide / std::max(box.width, box.height));
+  const cv::Size2d um(box.width * length(placement.plane.right),
+                      box.height * length(placement.plane.down));
+  const double longest = std::max(um.width, um.height);
+  const double side = kTissueSamplesPerVoxel * longest / finest_side(atlas.labels.grid);
+  return scaled(um, std::clamp(side, kTissueSide, kLargestTissueSide) / longest);
 }
 
-bool is_set(const Mask& mask, PixelPoint p) {
-  return p.x >= 0 && p.y >= 0 && p.x < mask.cols && p.y < mask.rows &&
-         mask(static_cast<int>(p.y), static_cast<int>(p.x)) != 0;
+std::uint8_t value_at(const Mask& mask, PixelPoint p) {
+  const bool within = p.x >= 0 && p.y >= 0 && p.x < mask.cols && p.y < mask.rows;
+  return within ? mask(static_cast<int>(p.y), static_cast<int>(p.x)) : 0;
 }
 
 }  // namespace
 
 SectionMap::SectionMap(const Atlas& atlas, const Placement& placement, cv::Size box,
-                       const Affine2& to_box)
+                       const Affine2& to_box, const Contours& damage,
+                       std::span<const TissueClass> classes)
     : atlas_(atlas), placement_(placement), to_box_(to_box) {
   const PixelPoint corner = to_box.inverse()({0, 0});
   extent_ = {corner.x, corner.y, box.width / to_box.a11, box.height / to_box.a22};
-  const cv::Size size = scaled(box, kTissueSide / std::max(box.width, box.height));
+  const cv::Size size = mask_size(atlas, placement, box);
   const Affine2 to_mask =
       Affine2::scaling(1.0 * size.width / box.width, 1.0 * size.height / box.height);
-  tissue_ = placement.tissue.empty() ? Mask(size, 255) : filled(placement.tissue, to_mask, size);
+  const auto mask_of = placement.tissue_is_exact ? enclosed : filled;
+  tissue_ =
+      placement.tissue.empty() ? Mask(size, kTissue) : mask_of(placement.tissue, to_mask, size);
+  if (placement.tissue_is_exact) {
+    tissue_ |= hull_of(tissue_) & kInnerGlass;
+    classes_ =
+        classes.empty() ? classify(atlas.ontology) : std::vector(classes.begin(), classes.end());
+  }
   for (int i = 1; i < std::ssize(mapping_.pieces); ++i) {
     if (i == 1) pieces_ = cv::Mat1w::zeros(size);
-    pieces_.setTo(i, filled(mapping_.pieces[i].mask, to_mask, size));
+    pieces_.setTo(i, mask_of(mapping_.pieces[i].mask, to_mask, size));
   }
-  damage_ = damage_mask(placement, size, to_mask);
-  if (!damage_.empty()) tissue_.setTo(0, damage_);
+  if (!damage.empty()) {
+    damage_ = enclosed(damage, to_mask, size);
+    tissue_.setTo(0, damage_);
+  }
   to_tissue_ = to_mask * to_box;
 }
 
@@ -77,15 +90,25 @@ MicronPoint SectionMap::atlas_point(PixelPoint p) const {
   return placement_.plane(piece_at(p)(to_box_(p)));
 }
 
-bool SectionMap::on_tissue(PixelPoint p) const { return is_set(tissue_, to_tissue_(p)); }
+bool SectionMap::shows(std::uint8_t ground, RegionIndex region) const {
+  return ground == kTissue ||
+         (ground == kInnerGlass && classes_[region] == TissueClass::kVentricle);
+}
 
-bool SectionMap::is_damaged(PixelPoint p) const { return is_set(damage_, to_tissue_(p)); }
+bool SectionMap::on_tissue(PixelPoint p) const {
+  const std::uint8_t ground = value_at(tissue_, to_tissue_(p));
+  return ground == kInnerGlass ? zone_at(p) != kNoZone : ground == kTissue;
+}
+
+bool SectionMap::is_damaged(PixelPoint p) const { return value_at(damage_, to_tissue_(p)) != 0; }
 
 Zone SectionMap::zone_at(PixelPoint p) const {
-  if (!on_tissue(p)) return kNoZone;
+  const std::uint8_t ground = value_at(tissue_, to_tissue_(p));
+  if (ground == 0) return kNoZone;
   const MicronPoint point = atlas_point(p);
   const RegionIndex region = atlas_.labels.at(point);
-  return region == kOutside ? kNoZone : zone_of(region, point.ml > atlas_.midline_um);
+  if (region == kOutside || !shows(ground, region)) return kNoZone;
+  return zone_of(region, point.ml > atlas_.midline_um);
 }
 
 double SectionMap::pixel_um() const {
@@ -110,9 +133,9 @@ void SectionMap::paint(cv::Mat1i& zones, const Affine2& to_image) const {
     const double tissue_y = to_tissue({0, y + 0.5}).y;
     if (tissue_y < 0 || tissue_y >= tissue_.rows) continue;
     const std::uint8_t* tissue = tissue_[static_cast<int>(tissue_y)];
-    const auto is_tissue = [&](int x) {
+    const auto ground = [&](int x) -> std::uint8_t {
       const double at = to_tissue.a11 * (x + 0.5) + to_tissue.tx;
-      return at >= 0 && at < tissue_.cols && tissue[static_cast<int>(at)] != 0;
+      return at >= 0 && at < tissue_.cols ? tissue[static_cast<int>(at)] : 0;
     };
     const Piece* piece = nullptr;
     const auto centre = [&](int x) { return to_image({x + 0.5, y + 0.5}); };
@@ -120,7 +143,7 @@ void SectionMap::paint(cv::Mat1i& zones, const Affine2& to_image) const {
       return grid.to_voxel(placement_.plane((*piece)(to_box_(centre(x)))));
     };
     const auto is_on_piece = [&](int x) {
-      return is_tissue(x) && (pieces_.empty() || &piece_at(centre(x)) == piece);
+      return ground(x) != 0 && (pieces_.empty() || &piece_at(centre(x)) == piece);
     };
     // A mesh is affine within each of its cells, so a row is a few straight lines in the atlas.
     Zone* row = zones[y];
@@ -136,6 +159,7 @@ void SectionMap::paint(cv::Mat1i& zones, const Affine2& to_image) const {
       atlas_.labels.read_line(from, step, std::span(regions).first(end - first));
       for (int i = 0; i < end - first; ++i) {
         if (regions[i] == kOutside || row[first + i] != kNoZone) continue;
+        if (!classes_.empty() && !shows(ground(first + i), regions[i])) continue;
         row[first + i] = zone_of(regions[i], from.ml + i * step.ml > midline);
       }
     };

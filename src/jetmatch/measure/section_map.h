@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
+#include "jetmatch/atlas/paint.h"
 #include "jetmatch/geometry/affine.h"
 #include "jetmatch/image/image.h"
 #include "jetmatch/study/placement.h"
@@ -28,9 +29,14 @@ class SectionMap {
  public:
   // `to_box` maps the image's pixels to the placement's, by scale and shift. A placement with no
   // tissue outlines is taken to fill its box. Keeps references to `atlas` and `placement`.
-  SectionMap(const Atlas& atlas, const Placement& placement, cv::Size box, const Affine2& to_box);
+  // `damage` is in the placement's pixels. A caller with many sections saves time by giving
+  // `classes`, which are classify(atlas.ontology).
+  SectionMap(const Atlas& atlas, const Placement& placement, cv::Size box, const Affine2& to_box,
+             const Contours& damage = {}, std::span<const TissueClass> classes = {});
 
   [[nodiscard]] MicronPoint atlas_point(PixelPoint p) const;
+  // Glass counts as tissue where it is within the tissue's convex hull and the atlas has a
+  // ventricle.
   [[nodiscard]] bool on_tissue(PixelPoint p) const;
   // Such a place is not on_tissue.
   [[nodiscard]] bool is_damaged(PixelPoint p) const;
@@ -51,6 +57,8 @@ class SectionMap {
  private:
   [[nodiscard]] const Piece& piece_at(PixelPoint p) const;
   [[nodiscard]] cv::Rect covered(const Affine2& to_image) const;
+  // Whether a pixel with this value in `tissue_` takes the region that the atlas has there.
+  [[nodiscard]] bool shows(std::uint8_t ground, RegionIndex region) const;
 
   const Atlas& atlas_;
   const Placement& placement_;
@@ -58,7 +66,10 @@ class SectionMap {
   Mapping mapping_ = placement_.mapping;
   Affine2 to_box_;
   cv::Rect2d extent_;  // Of the box, in the image.
+  // 255 on tissue, 1 on glass that may be a ventricle, and otherwise 0.
   Mask tissue_;
+  // By region. Empty unless the tissue is exact.
+  std::vector<TissueClass> classes_;
   // The index of each pixel's piece. Empty if there is but one.
   cv::Mat1w pieces_;
   Mask damage_;

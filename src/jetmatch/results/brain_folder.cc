@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "jetmatch/io/csv.h"
+#include "jetmatch/io/damage_files.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
@@ -29,6 +30,15 @@ std::vector<ImageSource> files_of(const std::vector<Section>& sections) {
     for (const ChannelFile& channel : section.channel_files) files.push_back(channel.source);
   }
   return files;
+}
+
+void protect_inputs(const PlaceOptions& options, std::span<const ImageSource> sections,
+                    OutputSet& outputs) {
+  outputs.protect(options.corrections);
+  outputs.protect(options.landmarks);
+  // A brain may be saved long after its damage was read.
+  if (!fs::exists(options.damage)) return;
+  for (const fs::path& file : list_damage_files(options.damage, sections)) outputs.protect(file);
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -63,7 +73,7 @@ void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
   const bool existed = fs::exists(folder);
   {
     OutputSet outputs(folder, "place", options.inputs);
-    outputs.protect(options.corrections);
+    protect_inputs(options, options.inputs, outputs);
     for (const char* name :
          {kSectionsFileName, kSeriesFileName, kPlacementFileName, kReportFileName}) {
       static_cast<void>(outputs.stage(name));
@@ -74,8 +84,9 @@ void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
 }
 
 void save(const Brain& brain, const fs::path& folder, Run& run) {
-  OutputSet outputs(folder, "place", files_of(brain.sections));
-  outputs.protect(brain.options.corrections);
+  const std::vector<ImageSource> sections = files_of(brain.sections);
+  OutputSet outputs(folder, "place", sections);
+  protect_inputs(brain.options, sections, outputs);
   const EarlierResults earlier(folder);
   PlacementFile file = file_of(brain);
   SeriesFile series = export_series(file, outputs, earlier, run);

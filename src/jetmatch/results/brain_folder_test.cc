@@ -26,6 +26,30 @@ TEST(BrainFolder, KeepsOptionsAndPiecesAndExportsMarkersThatFollowThem) {
   }
 }
 
+TEST(BrainFolder, KeepsMarkingsAndWhatTheWarpSaysOfItself) {
+  const Scratch scratch;
+  Brain brain = phantom_brain();
+  brain.sections[0].landmarks = {{{60.25, 70}, {5600, 3000.5, 4000}}};
+  brain.sections[0].damage = {{{1, 2}, {30.25, 2}, {30, 40}}};
+  brain.placements[0].tissue_is_exact = true;
+  brain.placements[0].unmatched = {{{5, 6}, {70, 8}, {9, 10.5}}};
+  // A part of a larger matrix, whose rows do not follow each other.
+  const cv::Mat1f um({2, 4}, {10.4F, 20.6F, 30, 0, 40, 50, 60, 0});
+  brain.placements[0].error = {{-5, 0, 210, 160}, um.colRange(0, 3)};
+  jetmatch::Run run;
+  save(brain, scratch / "out", run);
+  const PlacementFile file = read_placement_file(scratch / "out/placement.json");
+  const auto [pixel, point] = file.sections.at(0).landmarks.at(0);
+  EXPECT_EQ(std::tuple(pixel, point),
+            std::tuple(PixelPoint{60.25, 70}, MicronPoint{5600, 3000.5, 4000}));
+  EXPECT_EQ(file.sections[0].damage, brain.sections[0].damage);
+  const Placement& placement = file.placements[0];
+  EXPECT_TRUE(placement.tissue_is_exact);
+  EXPECT_EQ(placement.unmatched, brain.placements[0].unmatched);
+  EXPECT_EQ(placement.error.area, brain.placements[0].error.area);
+  EXPECT_EQ(cv::norm(placement.error.um, cv::Mat1f({2, 3}, {10, 21, 30, 40, 50, 60})), 0);
+}
+
 }  // namespace
 
 }  // namespace jetmatch

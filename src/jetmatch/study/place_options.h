@@ -36,6 +36,10 @@ struct PlaceOptions {
   // "rows", "columns" or "snake".
   std::string slide_order = "rows";
   std::filesystem::path corrections;
+  // A table of pixels and the atlas points that they show.
+  std::filesystem::path landmarks;
+  // A GeoJSON file or mask that is named after its image, or a folder of them.
+  std::filesystem::path damage;
 };
 
 }  // namespace jetmatch

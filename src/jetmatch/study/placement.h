@@ -51,6 +51,9 @@ struct ErrorMap {
   cv::Rect2d area;
   // Empty if it is not known.
   cv::Mat1f um;
+
+  // Bilinear between the centres of the cells. Nothing if it is not known.
+  [[nodiscard]] std::optional<double> at(PixelPoint p) const;
 };
 
 // Where one section lies in the atlas. Pixels are those of the section's box at full resolution,
@@ -80,8 +83,6 @@ struct Placement {
   ErrorMap error;
   // Tissue that the warp found to be unlike the atlas.
   Contours unmatched;
-  // Boxes that a person has marked as damaged. They count for nothing.
-  std::vector<cv::Rect2d> damage;
 
   [[nodiscard]] bool placed() const { return status == Status::kOk || status == Status::kCheck; }
 };

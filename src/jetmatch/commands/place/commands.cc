@@ -37,6 +37,10 @@ std::vector<Flag> flags_of(PlaceOptions& options) {
                            {{"rows", "rows"}, {"columns", "columns"}, {"snake", "snake"}})},
       {"--corrections", "FILE", "A table of what you know about single sections",
        &options.corrections},
+      {"--landmarks", "FILE", "A table of pixels and where they lie: file,x,y,ap_um,dv_um,ml_um",
+       &options.landmarks},
+      {"--damage", "FILE|DIR", "Tissue to leave out: GeoJSON or masks, named after their images",
+       &options.damage},
   };
 }
 

@@ -14,6 +14,8 @@ std::vector<Flag> flags_of(RegionsOptions& options) {
        "A table of cells: ours (file,x,y) or another program's; may be repeated", &options.points},
       {"--measure", "CHANNEL", "Mean raw intensity of this channel, by name or number from 1",
        &options.measure},
+      {"--damage", "FILE|DIR",
+       "More tissue to leave out: GeoJSON or masks, named after their images", &options.damage},
       {"--pixel-size", "UM", "Of the images; for positions in µm and areas of the specimen",
        &options.pixel_size_um},
       {"--atlas", "NAME|DIR", "Default: the one that `place` used, or allen-mouse", &options.atlas},

@@ -111,6 +111,40 @@ function drawPicture(canvas, picture, frame, fileToView) {
   return context;
 }
 
+// What is shaded on a section, by its key in the section's data.
+const SHADINGS = {
+  unmatched: { name: "unlike the atlas", mark: "■", colour: "#ff7a00" },
+  damage: { name: "marked as damaged", mark: "▨", colour: "#e0409a", hatched: true },
+};
+
+function hatching(context, colour) {
+  const tile = html("canvas", { width: 8, height: 8 }).getContext("2d");
+  tile.fillStyle = colour;
+  tile.fillRect(0, 0, 8, 3);
+  const pattern = context.createPattern(tile.canvas, "repeat");
+  pattern.setTransform(new DOMMatrix().rotate(-45));
+  return pattern;
+}
+
+function drawShadings(context, detail, box, fileToView) {
+  context.save();
+  useMatrix(context, fileToView);
+  context.beginPath();
+  context.rect(...box);
+  context.clip();
+  useMatrix(context);
+  const alpha = context.globalAlpha;
+  for (const [key, { colour, hatched }] of Object.entries(SHADINGS)) {
+    if (!detail[key]) continue;
+    const path = new Path2D();
+    path.addPath(new Path2D(detail[key].map((outline) => `M${outline.join(" ")}Z`).join("")), fileToView);
+    context.globalAlpha = alpha * (hatched ? 1 : 0.55);
+    context.fillStyle = hatched ? hatching(context, colour) : colour;
+    context.fill(path, "evenodd");
+  }
+  context.restore();
+}
+
 function drawOutlines(context, overlay, overlayToView, picture, lineWidth) {
   const path = new Path2D();
   path.addPath(overlay.outlines, overlayToView);

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "jetmatch/image/enclosure.h"
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/display.h"
+#include "jetmatch/io/mapping_json.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/page.h"
 #include "jetmatch/report/place/overlay.h"
@@ -128,11 +130,24 @@ Json summary_of(const Section& section, const Placement& placement, CuttingPlane
   return json;
 }
 
+// In the file's pixels, to a tenth. Left out if there are none.
+void add_shading(Json& json, const char* key, const Contours& outlines, const Section& section) {
+  if (outlines.empty()) return;
+  Contours shown =
+      transformed(outlines, Affine2::translation({1.0 * section.box.x, 1.0 * section.box.y}));
+  for (auto& outline : shown) {
+    for (PixelPoint& p : outline) p = {to_places(p.x, 10), to_places(p.y, 10)};
+  }
+  json[key] = jetmatch::json_of(shown);
+}
+
 void add_evidence(Json& json, const Section& section, const Placement& placement,
                   const Atlas& atlas, int overlay_side) {
   const cv::Size box = section.box.size();
   json["overlay"] =
       json_of(overlay_of(atlas, placement.plane, placement.mapping, box, overlay_side));
+  add_shading(json, "unmatched", placement.unmatched, section);
+  add_shading(json, "damage", section.damage, section);
   Json scores = Json::array();
   for (const float score : placement.profile.scores) scores.push_back(to_places(score, 1e3));
   json["profile"] = {{"first", placement.profile.first_um},

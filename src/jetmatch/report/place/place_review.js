@@ -15,6 +15,8 @@ let ordered = sections;
 let current = null;
 let detail = null;
 
+const swatch = (mark, colour, name) => html("span", {}, html("span", { style: `color: ${colour}` }, mark), ` ${name}`);
+
 function factsOf(section) {
   if (!isPlaced(section)) return [];
   const signed = (value, digits) => (+value.toFixed(digits) > 0 ? "+" : "") + (+value.toFixed(digits)).toFixed(digits).replace("-", "−");
@@ -70,6 +72,8 @@ function select(section) {
   byId("points-label").hidden = byId("legend").hidden = drawn === 0;
   byId("points-text").textContent =
     `Points (${drawn < detail.pointCount ? `${drawn} of ` : ""}${detail.pointCount})`;
+  byId("shadings").replaceChildren(...Object.entries(SHADINGS).filter(([key]) => detail[key])
+    .map(([, { mark, colour, name }]) => swatch(mark, colour, name)));
   viewer.show(section, detail);
   corrections.show(section, detail.candidates);
   showEdits();
@@ -94,7 +98,6 @@ for (const status of ["ok", "check", "failed", "excluded"]) {
 }
 byId("summary").append(...data.summary.map((line) => html("p", {}, line)));
 byId("summary-card").hidden = data.summary.length === 0;
-const swatch = (mark, colour, name) => html("span", {}, html("span", { style: `color: ${colour}` }, mark), ` ${name}`);
 byId("legend").append(
   ...data.classes.slice(0, CLASS_COLOURS.length).map((name, i) => swatch("●", CLASS_COLOURS[i], name || "no class")),
   swatch("○", STRAY_COLOUR, "no region"));

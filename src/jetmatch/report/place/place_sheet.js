@@ -1,13 +1,15 @@
 // Every section side by side. Only those near the window are drawn, so thousands are no burden.
 
 async function drawThumbnail(section, canvas) {
-  const { picture: source, overlay } = embedded(`part${section.index}`);
+  const part = embedded(`part${section.index}`);
+  const { picture: source, overlay } = part;
   const picture = await loadPicture(source);
   if (!canvas.isConnected) return;
   const fileToView = fitFrame(section.frame, canvas.clientWidth, canvas.clientHeight);
   const context = drawPicture(canvas, picture, section.frame, fileToView);
   if (!overlay) return;
   context.globalAlpha = 0.7;
+  drawShadings(context, part, section.box, fileToView);
   drawOutlines(context, unpack(overlay), fileToView.multiply(overlayToFile(section.box, overlay)), picture, 0.6);
 }
 

@@ -66,6 +66,7 @@ class Viewer {
         context.drawImage(overlay.colours, 0, 0);
       }
       if (this.pointed) context.drawImage(this.painted((r) => (r === this.pointed ? [255, 214, 0, 110] : null)), 0, 0);
+      drawShadings(context, this.detail, section.box, this.fileToCanvas());
       drawOutlines(context, overlay, this.overlayToCanvas(), picture, 1.2);
     }
     context.globalAlpha = 1;
