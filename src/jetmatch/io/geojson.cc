@@ -88,7 +88,7 @@ std::vector<Contours> polygons_in(const nlohmann::json& root) {
       for (const nlohmann::json& rings : json.at("coordinates"))
         polygons.push_back(polygon_in(rings));
     } else {
-      throw std::invalid_argument(fmt::format("it has a {}, which encloses nothing", type));
+      throw std::invalid_argument(fmt::format("it has the type \"{}\"", type));
     }
   }
   return polygons;

@@ -113,7 +113,7 @@ function drawPicture(canvas, picture, frame, fileToView) {
 
 // What is shaded on a section, by its key in the section's data.
 const SHADINGS = {
-  unmatched: { name: "unlike the atlas", mark: "■", colour: "#ff7a00" },
+  unmatched: { name: "unlike the atlas", mark: "■", colour: "#00d5c8" },
   damage: { name: "marked as damaged", mark: "▨", colour: "#e0409a", hatched: true },
 };
 
