@@ -1,100 +1,35 @@
 #include "jetmatch/geometry/mesh.h"
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "jetmatch/geometry/affine.h"
+#include "jetmatch/geometry/delaunay.h"
 
 namespace jetmatch {
 namespace {
 
-// Indices of three markers, ascending.
-using Cell = std::array<int, 3>;
 // Which of a marker's two positions is meant.
 using Side = PixelPoint Marker::*;
 
 // How far outside a cell, as a share of its size, a point still counts as on its edge.
 constexpr double kEdgeSlack = 1e-9;
 
-double squared_distance(PixelPoint a, PixelPoint b) { return dot(a - b, a - b); }
-
-// Maps (0, 0), (1, 0) and (0, 1) to the cell's corners.
 Affine2 span_of(const Cell& cell, std::span<const Marker> markers, Side side) {
-  const PixelPoint origin = markers[cell[0]].*side;
-  const PixelPoint u = markers[cell[1]].*side - origin;
-  const PixelPoint v = markers[cell[2]].*side - origin;
-  return {u.x, v.x, origin.x, u.y, v.y, origin.y};
+  return jetmatch::span_of(markers[cell[0]].*side, markers[cell[1]].*side, markers[cell[2]].*side);
 }
 
-// A cell's circumcircle, scaled by `weight` to avoid a division. VisuAlign and PyNutil use this
-// form too, so rounding decides for the same cell when four markers lie on one circle.
-class Circumcircle {
- public:
-  Circumcircle(const Cell& cell, std::span<const Marker> markers) {
-    const PixelPoint a = markers[cell[0]].image;
-    const PixelPoint b = markers[cell[1]].image;
-    const PixelPoint c = markers[cell[2]].image;
-    const double facing_a = squared_distance(b, c);
-    const double facing_b = squared_distance(a, c);
-    const double facing_c = squared_distance(a, b);
-    const double weight_a = facing_a * (facing_b + facing_c - facing_a);
-    const double weight_b = facing_b * (facing_c + facing_a - facing_b);
-    const double weight_c = facing_c * (facing_a + facing_b - facing_c);
-    weight_ = weight_a + weight_b + weight_c;
-    centre_ = weight_a * a + weight_b * b + weight_c * c;
-    squared_radius_ = squared_distance(weight_ * a, centre_);
-  }
-
-  [[nodiscard]] bool holds(PixelPoint p) const {
-    return squared_distance(weight_ * p, centre_) < squared_radius_;
-  }
-
- private:
-  double weight_;
-  PixelPoint centre_;
-  double squared_radius_;
-};
-
-// Bowyer-Watson insertion, in order, into the rectangle of the first four markers.
-std::vector<Cell> triangulate(std::span<const Marker> markers) {
-  std::vector<std::pair<Cell, Circumcircle>> cells;
-  const auto add = [&](const Cell& cell) {
-    if (span_of(cell, markers, &Marker::image).determinant() != 0) {
-      cells.emplace_back(cell, Circumcircle(cell, markers));
-    }
-  };
-  add({0, 1, 2});
-  add({1, 2, 3});
-
-  const PixelPoint low = markers[0].image;
-  const PixelPoint high = markers[3].image;
-  std::vector<std::pair<int, int>> edges;
-  for (int next = 4; next < std::ssize(markers); ++next) {
-    const PixelPoint p = markers[next].image;
-    if (p.x < low.x || p.y < low.y || p.x > high.x || p.y > high.y) continue;
-    if (std::ranges::count(markers.first(next), p, &Marker::image) > 0) continue;
-
-    edges.clear();
-    std::erase_if(cells, [&](const auto& entry) {
-      const auto& [cell, circle] = entry;
-      if (!circle.holds(p)) return false;
-      edges.insert(edges.end(), {{cell[0], cell[1]}, {cell[0], cell[2]}, {cell[1], cell[2]}});
-      return true;
-    });
-    std::ranges::sort(edges);
-    for (const auto& edge : edges) {
-      const bool on_rim = std::ranges::count(edges, edge) == 1;
-      if (on_rim) add({edge.first, edge.second, next});
-    }
-  }
-
-  std::vector<Cell> result;
-  for (const auto& entry : cells) result.push_back(entry.first);
-  return result;
+// Oldest first, as in VisuAlign. Where cells are folded, their order decides the inverse.
+std::vector<Cell> in_order_of_age(std::span<const Cell> unordered) {
+  std::vector<Cell> cells(unordered.begin(), unordered.end());
+  for (Cell& cell : cells) std::ranges::sort(cell);
+  std::ranges::sort(cells, {},
+                    [](const Cell& cell) { return std::tie(cell[2], cell[0], cell[1]); });
+  return cells;
 }
 
 // One direction of the mesh. A grid of buckets lists the few cells that may hold a point.
@@ -215,12 +150,13 @@ Mesh::Mesh(double width, double height, std::vector<Marker> markers) {
     }
   }
 
-  const auto corner = [&](double x, double y) {
-    return Marker{{x * width, y * height}, {x * width, y * height}};
-  };
-  markers.insert(markers.begin(),
-                 {corner(-0.1, -0.1), corner(1.1, -0.1), corner(-0.1, 1.1), corner(1.1, 1.1)});
-  const std::vector<Cell> cells = triangulate(markers);
+  Delaunay delaunay({width, height});
+  for (const Marker& marker : markers) delaunay.insert(marker.image);
+  for (int corner = 0; corner < Delaunay::kCorners; ++corner) {
+    const PixelPoint p = delaunay.points()[corner];
+    markers.insert(markers.begin() + corner, {p, p});
+  }
+  const std::vector<Cell> cells = in_order_of_age(delaunay.cells());
   const auto folded = std::ranges::count_if(cells, [&](const Cell& cell) {
     return span_of(cell, markers, &Marker::image).determinant() *
                span_of(cell, markers, &Marker::plane).determinant() <=
@@ -240,7 +176,8 @@ PixelPoint Mesh::inverse(PixelPoint on_plane) const {
 }
 
 std::span<const Marker> Mesh::markers() const {
-  return triangles_ ? std::span(triangles_->markers).subspan(4) : std::span<const Marker>();
+  return triangles_ ? std::span(triangles_->markers).subspan(Delaunay::kCorners)
+                    : std::span<const Marker>();
 }
 
 int Mesh::folded_cells() const { return triangles_ ? triangles_->folded_cells : 0; }
