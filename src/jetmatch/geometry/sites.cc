@@ -38,6 +38,14 @@ class Squares {
   cv::Mat1b marked_;
 };
 
+cv::Rect2d bounds_of(const Contours& contours) {
+  cv::Rect2d bounds;
+  for (const std::vector<PixelPoint>& contour : contours) {
+    for (const PixelPoint p : contour) bounds |= cv::Rect2d(p.x, p.y, 1, 1);
+  }
+  return bounds;
+}
+
 std::vector<PixelPoint> spaced_along(const std::vector<PixelPoint>& contour, double spacing,
                                      cv::RNG& random) {
   std::vector<PixelPoint> points;
@@ -114,8 +122,9 @@ std::vector<Site> sites_on(const Contours& tissue, const Enclosure& enclosure,
     }
   }
 
-  for (int row = 0; row * step < image.height; ++row) {
-    for (int column = 0; column * step < image.width; ++column) {
+  const cv::Rect2d bounds = bounds_of(tissue) & cv::Rect2d({}, image);
+  for (int row = cvFloor(bounds.y / step); row * step < bounds.br().y; ++row) {
+    for (int column = cvFloor(bounds.x / step); column * step < bounds.br().x; ++column) {
       const PixelPoint p = step * PixelPoint{column + 0.5 + random.uniform(-kScatter, kScatter),
                                              row + 0.5 + random.uniform(-kScatter, kScatter)};
       if (!on_outline.is_marked(p) && enclosure.holds(p)) add(p, Site::Kind::kInside);

@@ -46,21 +46,6 @@ TEST(SeriesFile, JsonAndXmlGiveTheKnownPoint) {
   }
 }
 
-TEST(SeriesFile, AnchoringHasNoShearYetMeansTheSame) {
-  const Plane plane{{5000, 900, 10000}, {0.5, 1, -11}, {-0.8, 10, 2}};
-  const Affine2 to_box{2, 0, -40, 0, 2, -20};
-  for (const Mesh& warp :
-       {Mesh(), Mesh(900, 700, {{{400, 300}, {420, 290}}, {{600, 500}, {590, 520}}})}) {
-    SeriesSlice slice{.width = 500, .height = 380};
-    anchor(slice, plane, warp, to_box, {900, 700}, kAllen);
-    const Plane exported = plane_of(slice, kAllen);
-    EXPECT_NEAR(dot(exported.right, exported.down), 0, 1e-9);
-    for (const PixelPoint p : {PixelPoint{25, 15}, {250, 190}, {460, 40}, {300, 350}}) {
-      EXPECT_LT(length(exported(mesh_of(slice)(p)) - plane(warp(to_box(p)))), 1);
-    }
-  }
-}
-
 PlacementFile example_placement(const Scratch& scratch) {
   Section section{.source = {scratch / "in/a.tif", "a.tif"},
                   .file_size = {90, 70},

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
-#include "jetmatch/geometry/mesh.h"
+#include "jetmatch/geometry/mapping.h"
 #include "jetmatch/geometry/plane.h"
 
 namespace jetmatch {
@@ -52,8 +52,9 @@ struct SeriesFile {
 
 // Sets the anchoring and markers of a slice that has its size. `plane` and `warp` are in the pixels
 // of a box of `box_size`, which `to_box` maps the slice's pixels to by scale and
-// shift. VisuAlign discards shear, so the anchoring has none and the markers carry it.
-void anchor(SeriesSlice& slice, const Plane& plane, const Mesh& warp, const Affine2& to_box,
-            PixelPoint box_size, const QuickNiiSpace& space);
+// shift. VisuAlign discards shear, so the anchoring has none and the markers carry it. They
+// mean what `warp` does on `tissue`, or on all of the box if that is empty, and add no folds.
+void anchor(SeriesSlice& slice, const Plane& plane, const Mapping& warp, const Affine2& to_box,
+            PixelPoint box_size, const QuickNiiSpace& space, const Contours& tissue = {});
 
 }  // namespace jetmatch

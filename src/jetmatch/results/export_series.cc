@@ -100,9 +100,8 @@ SeriesFile export_series(PlacementFile& file, OutputSet& outputs, const EarlierR
     const Placement& placement = brain.placements[i];
     if (!placement.placed()) continue;
     SeriesSlice slice{exported.picture, numbers[i], 1.0 * size.width, 1.0 * size.height};
-    anchor(slice, placement.plane, placement.mapping.as_mesh(section.box.size()),
-           section.picture_to_box(size), {1.0 * section.box.width, 1.0 * section.box.height},
-           space);
+    anchor(slice, placement.plane, placement.mapping, section.picture_to_box(size),
+           {1.0 * section.box.width, 1.0 * section.box.height}, space, placement.tissue);
     series.slices.push_back(std::move(slice));
   }
   for (std::size_t i = 0; i < numbers.size(); ++i) {
