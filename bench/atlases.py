@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import DATA, jetmatch, print_table, require_data
+from placed import import_allen
 from truth import Truth
 
 ATLASES = DATA / "atlases"
@@ -22,13 +23,7 @@ SPECIES = {
 
 
 def resolutions(work: Path) -> Iterator[tuple[str, ...]]:
-    source, fine = ATLASES / "allen_source", work / "allen"
-    jetmatch(
-        *("atlas", "import", "--out", fine, "--labels", source / "annotation_25.nrrd"),
-        *("--template", source / "average_template_100.nrrd"),
-        *("--template", source / "ara_nissl_100.nrrd"),
-        *("--structures", source / "structure_graph.json"),
-    )
+    fine = import_allen(work / "allen")
     depths = []
     for name, atlas in (("100 µm", ATLASES / "allen_mouse_100um"), ("25 µm", fine)):
         command = ("place", DATA / "sections" / "glt1a", "--atlas", atlas, "--out", work / name)

@@ -6,17 +6,30 @@ import re
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from harness import DATA, jetmatch
 from numpy.typing import NDArray
 from PIL import Image
 from truth import Truth
-
-Floats = NDArray[np.float64]
+from visualign import Floats as Floats
+from visualign import anchored
 
 MOUSE = DATA / "atlases" / "allen_mouse_100um"
 SECTIONS = DATA / "sections"
+
+
+def import_allen(folder: Path) -> Path:
+    """The mouse with its labels at 25 µm, and both templates."""
+    source = DATA / "atlases" / "allen_source"
+    jetmatch(
+        *("atlas", "import", "--out", folder, "--labels", source / "annotation_25.nrrd"),
+        *("--template", source / "average_template_100.nrrd"),
+        *("--template", source / "ara_nissl_100.nrrd"),
+        *("--structures", source / "structure_graph.json"),
+    )
+    return folder
 
 
 def last_number(name: str) -> int:
@@ -57,13 +70,11 @@ class Placed:
         return allen_points(self.series, file, fractions)
 
 
-def allen_points(series: dict[str, list[dict[str, object]]], file: str, at: Floats) -> Floats:
+def allen_points(series: dict[str, list[dict[str, Any]]], file: str, at: Floats) -> Floats:
     """(AP, DV, ML) in microns of positions given as fractions of an image's width and height."""
     for entry in series["slices"]:
         if entry["nr"] == last_number(file):
-            origin, right, down = np.array(entry["anchoring"]).reshape(3, 3)
-            x, y, z = (origin + at[:, :1] * right + at[:, 1:] * down).T
-            return np.stack([528 - y, 320 - z, x], axis=1, dtype=np.float64) * 25.0
+            return anchored(entry["anchoring"], at)
     return np.full((len(at), 3), np.inf)
 
 
@@ -95,6 +106,11 @@ def line_residuals(x: Floats, depths: Floats) -> tuple[Floats, float]:
     return np.nan_to_num(np.abs(offsets - np.nanmedian(offsets)), nan=np.inf), slope
 
 
+def on_white(image: Image.Image) -> Image.Image:
+    white = Image.new("RGBA", image.size, "white")
+    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+
+
 def altered(
     files: Iterable[Path], folder: Path, alter: Callable[[Image.Image, int], Image.Image]
 ) -> list[Path]:
@@ -102,8 +118,7 @@ def altered(
     folder.mkdir()
     for index, path in enumerate(paths := list(files)):
         with Image.open(path) as image:
-            white = Image.new("RGBA", image.size, "white")
-            picture = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+            picture = on_white(image)
         alter(picture, index).save(folder / path.name, compress_level=1)
     return [folder / path.name for path in paths]
 

@@ -12,6 +12,7 @@ import PyNutil
 import tifffile
 from harness import DATA, jetmatch, print_table, require_data
 from numpy.typing import NDArray
+from results import write_points
 from truth import Truth
 
 SOURCE = DATA / "atlases" / "allen_source"
@@ -37,12 +38,6 @@ def simulate_and_place(work: Path, atlas: Path, *flags: object) -> Truth:
     jetmatch("atlas", "cut", nissl, "--out", work / "cuts", *LOOK, *flags)
     jetmatch("place", work / "cuts", "--atlas", atlas, "--out", work / "out")
     return Truth(work / "cuts")
-
-
-def write_points(path: Path, points: dict[str, Floats]) -> Path:
-    lines = (f"{file},{x:.2f},{y:.2f}\n" for file, rows in points.items() for x, y in rows.tolist())
-    path.write_text("file,x,y\n" + "".join(lines))
-    return path
 
 
 def region_ids(labels: NDArray[np.uint32], points: Floats) -> NDArray[np.uint32]:

@@ -1,4 +1,4 @@
-"""How much of a known bend `place` undoes, and whether its warps ever fold."""
+"""How well the warp of `place` follows bends, tears and anatomy, and whether it ever folds."""
 
 import json
 import shutil
@@ -8,43 +8,45 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from anatomy import glass_shares, granule_share, peoples_points_with_a_region
 from harness import DATA, jetmatch, print_table, require_data
-from numpy.typing import NDArray
 from PIL import Image
-from scipy import interpolate, spatial
+from placed import MOUSE, SECTIONS, files_of, import_allen
+from results import locate, on_plane, place, placed_sections, positions
+from same_tissue import Mounting, Trial, centres, chosen_files, distances, keeps_region, trials
 from truth import Truth
+from visualign import (
+    ALLEN_VOXEL_UM,
+    Floats,
+    count_folds,
+    slice_markers,
+    slice_points,
+    unbent,
+    with_corners,
+)
 
-Floats = NDArray[np.float64]
 Row = Sequence[object]
 
-ALLEN = DATA / "atlases" / "allen_mouse_100um"
 LOOK = ("--stain", "nissl", "--noise", 0.05, "--tilt-ml", 2, "--tilt-dv", 4)
 REAL_SETS = ("calb1", "glt1a", "md787_nissl", "two_photon", "awkward", "cropped")
+# The export is compared at one in so many pixels of tissue; a prime, so that they form no columns.
+EXPORT_STRIDE = 199
 
 
 def template_only(folder: Path) -> Path:
-    shutil.copytree(ALLEN, folder, ignore=shutil.ignore_patterns("nissl.*"))
+    shutil.copytree(MOUSE, folder, ignore=shutil.ignore_patterns("nissl.*"))
     metadata = json.loads((folder / "metadata.json").read_text())
     (folder / "metadata.json").write_text(json.dumps(metadata | {"additional_references": []}))
     return folder
 
 
-def placed_sections(out: Path) -> list[dict[str, Any]]:
-    sections = json.loads((out / "placement.json").read_text())["sections"]
-    return [section for section in sections if "plane" in section]
-
-
 def markers_of(section: dict[str, Any]) -> Floats:
-    """Rows of (plane x, plane y, image x, image y), with the four fixed corners."""
-    corners = np.array([[-0.1, -0.1], [1.1, -0.1], [-0.1, 1.1], [1.1, 1.1]]) * section["box"][2:]
-    return np.vstack([np.hstack([corners, corners]), np.reshape(section["markers"], (-1, 4))])
+    return with_corners(section["markers"], section["box"][2:])
 
 
 def folded_cells(section: dict[str, Any]) -> int:
-    markers = markers_of(section)
-    cells = markers[spatial.Delaunay(markers[:, 2:]).simplices]
-    sides = cells[:, 1:] - cells[:, :1]
-    return int((np.linalg.det(sides[..., :2]) * np.linalg.det(sides[..., 2:]) <= 0).sum())
+    return count_folds(markers_of(section))
 
 
 def errors(truth: Truth, out: Path, warped: bool) -> tuple[float, float]:
@@ -54,10 +56,7 @@ def errors(truth: Truth, out: Path, warped: bool) -> tuple[float, float]:
         file = section["file"]
         picture = np.asarray(Image.open(truth.folder / file).convert("L"))[::5, ::5]
         pixels = truth.pixel_centres(file, 5)[picture < 0.85 * picture[0].mean()]
-        markers = markers_of(section)
-        flat = interpolate.griddata(markers[:, 2:], markers[:, :2], pixels) if warped else pixels
-        plane = section["plane"]
-        found = plane["origin"] + flat @ np.array([plane["right"], plane["down"]])
+        found = on_plane(section, unbent(markers_of(section), pixels) if warped else pixels)
         misses.append(found - truth.atlas_points(file, pixels))
     # The Nissl volume sits a little off the template, which is no fault of the placement.
     miss = np.concatenate(misses)
@@ -83,47 +82,142 @@ def tear(truth: Truth) -> None:
 
 def accuracy(work: Path) -> Iterator[Row]:
     atlas = template_only(work / "template")
-    for name, reference, bend_um, target in (
-        ("Nissl, bent by 200 µm", "nissl", 200, "100; half"),
-        ("Nissl, bent and torn", "nissl", 200, ""),
-        ("Nissl, not bent", "nissl", 0, "no worse"),
-        ("template, bent by 200 µm", "reference", 200, ""),
+    for name, reference, bend_um in (
+        ("Nissl, bent by 200 µm", "nissl", 200),
+        ("Nissl, bent and torn", "nissl", 200),
+        ("Nissl, not bent", "nissl", 0),
+        ("template, bent by 200 µm", "reference", 200),
     ):
         cuts, out = work / name, work / "out"
         flags = ("--reference", reference, "--count", 24, "--bend", bend_um, "--rotation-range", 10)
-        jetmatch("atlas", "cut", ALLEN, "--out", cuts, *LOOK, *flags)
+        jetmatch("atlas", "cut", MOUSE, "--out", cuts, *LOOK, *flags)
         truth = Truth(cuts)
         if "torn" in name:
             tear(truth)
         jetmatch("place", cuts, "--atlas", atlas, "--out", out)
         figures = [errors(truth, out, warped) for warped in (False, True)]
-        yield name, *(f"{whole:.0f}; {within:.0f}" for whole, within in figures), target
+        yield name, *(f"{whole:.0f}; {within:.0f}" for whole, within in figures)
 
 
 def folds(work: Path) -> Iterator[Row]:
     for name in REAL_SETS:
         flags = {"awkward": ["--independent"], "cropped": ["--independent", "--partial"]}
-        out = work / name
-        jetmatch(
-            "place", DATA / "sections" / name, "--atlas", ALLEN, "--out", out, *flags.get(name, [])
-        )
-        sections = placed_sections(out)
+        sections = placed_sections(place(SECTIONS / name, MOUSE, work / name, *flags.get(name, [])))
         most = max(len(section["markers"]) for section in sections)
         yield name, len(sections), most, sum(map(folded_cells, sections))
+
+
+def import_waxholm(folder: Path) -> Path:
+    source = DATA / "atlases" / "waxholm_rat_v4"
+    files = ("--labels", source / "labels.nii.gz", "--structures", source / "labels.txt")
+    jetmatch("atlas", "import", "--out", folder, *files)
+    return folder
+
+
+def share_within_estimate(misses: Floats, rows: pd.DataFrame) -> str:
+    if "error_um" not in rows or rows.error_um.isna().all():
+        return "-"
+    return f"{np.mean((misses <= 2 * rows.error_um)[np.isfinite(misses)]):.0%}"
+
+
+def same_tissue_figures(trial: Trial) -> Row:
+    before, after = trial.located()
+    misses = distances(positions(before), positions(after))
+    return (
+        f"{np.median(misses):.0f}",
+        f"{keeps_region(before.region_id, after.region_id):.0%}",
+        f"{np.mean(after.status == 'ok'):.0%}",
+        share_within_estimate(misses, after),
+    )
+
+
+def export_figures(mounting: Mounting) -> Row:
+    """How far quicknii.json puts tissue from where we do, right up to its torn edges."""
+    series = json.loads((mounting.out / "quicknii.json").read_text())
+    slices = {entry["filename"]: entry for entry in series["slices"]}
+    points, theirs = {}, []
+    for section in placed_sections(mounting.out):
+        # A picture that was taken for a slide has no one slice to compare with.
+        if section["parts"] > 1:
+            continue
+        picture = mounting.pictures[section["file"]]
+        pixels = centres(picture.indices()[picture.tissue][::EXPORT_STRIDE])
+        points[section["file"]] = pixels
+        theirs.append(slice_points(slices[section["picture"]], pixels / section["size"]))
+    misses = distances(positions(locate(mounting.out, points)), np.concatenate(theirs))
+    return (
+        f"{np.mean(misses < ALLEN_VOXEL_UM):.1%}",
+        f"{misses.max():.1f}",
+        max(len(entry["markers"]) for entry in slices.values()),
+        sum(count_folds(slice_markers(entry)) for entry in slices.values()),
+    )
+
+
+def print_distorted(allen: Path, work: Path) -> None:
+    atlases = dict.fromkeys(("glt1a", "tracer", "dapi"), allen)
+    atlases["rat_dab"] = import_waxholm(work / "waxholm")
+    exports: list[Row] = []
+
+    def rows() -> Iterator[Row]:
+        for series, atlas in atlases.items():
+            for trial in trials(chosen_files(series), atlas, work / series):
+                name = f"{series}, {trial.distortion.name}"
+                yield name, *same_tissue_figures(trial)
+                if trial.distortion.tears and atlas == allen:
+                    exports.append((name, *export_figures(trial.distorted)))
+
+    print_table(
+        "Warp: the same tissue, distorted (dapi and rat_dab are kept out of tuning)",
+        ["sections", "median µm", "keeps its region", "ok", "within twice `error_um`"],
+        rows(),
+    )
+    print_table(
+        "Warp: the VisuAlign export of torn sections, read by SciPy",
+        ["sections", "within 25 µm of ours", "largest µm", "most markers", "folded cells"],
+        exports,
+    )
+
+
+def anatomy(allen: Path, work: Path) -> Iterator[Row]:
+    glass, lost = glass_shares("glt1a", allen, work)
+    yield "glt1a: labelled area that is glass", f"{glass:.1%}"
+    yield "glt1a: tissue with no region, or called ventricle", f"{lost:.1%}"
+    for series, cells_are_dark in (("dapi", False), ("md787_nissl", True)):
+        share = granule_share(series, allen, work, cells_are_dark=cells_are_dark)
+        yield f"{series}: the granule layer's label that lies on its cells", f"{share:.0%}"
+    share = peoples_points_with_a_region("nop_horizontal", allen, work, "--plane", "horizontal")
+    yield "nop_horizontal: people's points in the brain that get a region", f"{share:.0%}"
+
+
+def speed(allen: Path, work: Path) -> Iterator[Row]:
+    """The atlas's album must be cached already."""
+    for series in ("glt1a", "md787_nissl"):
+        flags = ("--atlas", allen, "--out", work / series, "--threads", 1)
+        seconds = jetmatch("place", SECTIONS / series, *flags).cpu_seconds
+        yield series, f"{1000 * seconds / len(files_of(series)):.0f}"
 
 
 def main() -> None:
     require_data()
     with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
         print_table(
             "Warp: simulated cuts on the template, median error in µm (all; in plane)",
-            ["sections", "no warp", "warp", "target"],
-            accuracy(Path(scratch)),
+            ["sections", "no warp", "warp"],
+            accuracy(work),
+        )
+        allen = import_allen(work / "allen")
+        print_distorted(allen, work)
+        print_table("Warp: anatomy", ["measure", "result"], anatomy(allen, work / "anatomy"))
+        print_table(
+            "Warp: folds in real sections",
+            ["set", "sections", "most markers", "folded cells"],
+            folds(work / "folds"),
         )
         print_table(
-            "Warp: real sections (target: no folded cell)",
-            ["set", "sections", "most markers", "folded cells"],
-            folds(Path(scratch)),
+            "Warp: `place` on one thread, with reading and writing",
+            ["set", "ms of CPU a section"],
+            speed(allen, work / "speed"),
         )
 
 
