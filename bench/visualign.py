@@ -43,4 +43,5 @@ def anchored(anchoring: ArrayLike, fractions: Floats) -> Floats:
     """The same, for fractions of the unbent plane."""
     origin, *edges = np.reshape(anchoring, (3, 3))
     x, y, z = (origin + fractions @ edges).T
-    return ALLEN_VOXEL_UM * np.column_stack([ALLEN_SIZE[1] - y, ALLEN_SIZE[2] - z, x])
+    voxels: Floats = np.column_stack([ALLEN_SIZE[1] - y, ALLEN_SIZE[2] - z, x])
+    return ALLEN_VOXEL_UM * voxels

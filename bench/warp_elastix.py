@@ -19,31 +19,18 @@ from visualign import ALLEN_VOXEL_UM, Floats
 
 # A section is registered at this pixel size, with this much glass around it, and with control
 # points this far apart: 15 across the atlas.
-PIXEL_UM, MARGIN_UM, CONTROL_SPACING_UM = 20, 500, 800
+PIXEL_UM, MARGIN_UM, CONTROL_SPACING_UM = 40, 500, 800
 TEMPLATE_VOXEL_UM = 100
-# ABBA's spline registration: mutual information, and no penalty for bending.
-SETTINGS = {
-    "Registration": "MultiResolutionRegistration",
-    "Metric": "AdvancedMattesMutualInformation",
-    "NumberOfHistogramBins": 128,
-    "ImageSampler": "Random",
-    "NumberOfSpatialSamples": 4096,
-    "MaximumNumberOfIterations": 100,
-    "WriteResultImage": "false",
-}
-# ABBA halves a picture until it is about this many pixels across.
-COARSEST_PX = 8
+# Otherwise elastix has its own settings for B-splines. Like ABBA's they use mutual information, but
+# they also penalise bending, and they follow the tissue better.
+LEVELS = 3
 
 
 def spline_shifts(section: Floats, cut: Floats) -> Floats:
     """For each pixel of `section`, the (x, y) by which its match in `cut` is displaced."""
-    levels = int(np.ceil(np.log2(max(section.shape) / COARSEST_PX))) + 1
     settings = itk.ParameterObject.New()
-    stage = settings.GetDefaultParameterMap("bspline", levels, CONTROL_SPACING_UM / PIXEL_UM)
-    for key in ("Metric0Weight", "Metric1Weight", "GridSpacingSchedule"):
-        del stage[key]
-    for key, value in SETTINGS.items():
-        stage[key] = [str(value)]
+    stage = settings.GetDefaultParameterMap("bspline", LEVELS, CONTROL_SPACING_UM / PIXEL_UM)
+    stage["WriteResultImage"] = ["false"]
     settings.AddParameterMap(stage)
     fixed, moving = (itk.image_from_array(image.astype(np.float32)) for image in (section, cut))
     _, spline = itk.elastix_registration_method(fixed, moving, parameter_object=settings)
