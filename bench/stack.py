@@ -10,14 +10,17 @@ import numpy as np
 import stack_peers as peers
 import stacks
 import tifffile
+from distortions import DISTORTIONS, Distortion
 from harness import DATA, jetmatch, print_table, require_data
 from PIL import Image
+from stack_distorted import DistortedSeries
 from stacks import Array
 
 WITH_PEERS = "--no-peers" not in sys.argv
 # The canvas holds a section at any angle.
 SIDE = 360
 TWO_PHOTON = DATA / "sections" / "two_photon"
+TWO_PHOTON_UM = 40
 KIDNEY = DATA / "landmarks" / "kidney"
 # The rest of the kidney's landmarks are in one section only.
 SHARED_LANDMARKS = 69
@@ -101,6 +104,28 @@ def damage() -> Iterator[Row]:
     )
 
 
+def distorted() -> Iterator[Row]:
+    true = two_photon()[::2]
+    intact = Distortion("none", lambda picture, _um, _random: picture.indices())
+    for distortion in (intact, *DISTORTIONS):
+        series = DistortedSeries.of(true, TWO_PHOTON_UM, distortion, every=5)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder, out = Path(scratch, "in"), Path(scratch, "out")
+            stacks.write_series(folder, series.images())
+            jetmatch("stack", folder, "--out", out, "--model", "elastic")
+            errors = [
+                series.errors(out, i, only_moved=distortion.tears).mean() for i in series.sources
+            ]
+            mended = np.array(["put back" in row["note"] for row in stacks.read_transforms(out)[0]])
+        found = mended[list(series.sources)].sum()
+        yield (
+            distortion.name,
+            *(f"{error:.2f}" for error in np.percentile(errors, [50, 90, 100])),
+            f"{found} of {len(errors)}",
+            f"{mended.sum() - found} of {len(true) - len(errors)}",
+        )
+
+
 def kidney() -> Iterator[Row]:
     files = sorted(KIDNEY.glob("*.jpg"))
     fixed, moving = (
@@ -157,6 +182,11 @@ def main() -> None:
         "Stack: damage (target: all flagged, and the others move under 0.5 px)",
         ["series", "damaged ones flagged", "others flagged", "change in others, px: median; worst"],
         damage(),
+    )
+    print_table(
+        "Stack: two_photon with every 5th section distorted, elastic, error in pixels",
+        ["distortion", "median", "90th percentile", "worst", "given pieces", "others given pieces"],
+        distorted(),
     )
     print_table(
         "Stack: kidney, median landmark error in pixels (target: no worse than either peer)",

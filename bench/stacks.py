@@ -91,6 +91,30 @@ def to_stack(field_file: Path, points: Array) -> Array:
     return np.asarray(interpolate.griddata(table[:, 2:], table[:, :2], points))
 
 
+def in_outline(corners: Array, points: Array) -> Array:
+    a, b = corners[:, None], np.roll(corners, 1, axis=0)[:, None]
+    spans = (a[..., 1] > points[:, 1]) != (b[..., 1] > points[:, 1])
+    edge, way = b - a, points - a
+    left = (edge[..., 0] * way[..., 1] > edge[..., 1] * way[..., 0]) == (edge[..., 1] > 0)
+    return np.asarray((spans & left).sum(axis=0) % 2 == 1)
+
+
+def to_stack_by_pieces(out: Path, stem: str, points: Array) -> Array:
+    """Like to_stack, but exact beside a tear too."""
+    outlines_file = out / "pieces" / f"{stem}.outlines.csv"
+    if not outlines_file.exists():
+        return to_stack(out / "fields" / f"{stem}.csv", points)
+    corners = np.loadtxt(outlines_file, delimiter=",", skiprows=1)
+    result = to_stack(out / "pieces" / f"{stem}.0.csv", points)
+    for piece in np.unique(corners[:, 0]).astype(int):
+        own = corners[corners[:, 0] == piece]
+        inside = np.logical_xor.reduce(
+            [in_outline(own[own[:, 1] == k, 2:], points) for k in np.unique(own[:, 1])]
+        )
+        result[inside] = to_stack(out / "pieces" / f"{stem}.{piece}.csv", points[inside])
+    return result
+
+
 def tissue_points(image: Array) -> Array:
     """A sample of the bright pixels' centres, as (x, y)."""
     bright = image[::5, ::5] > 0.15 * np.percentile(image, 99)

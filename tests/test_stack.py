@@ -2,12 +2,15 @@
 
 import itertools
 
+import distortions
+import lab_files
 import numpy as np
 import pytest
 import stacks
 import tifffile
 from PIL import Image
 from scipy import ndimage
+from stack_distorted import DistortedSeries
 
 SIDE = 170
 
@@ -169,6 +172,58 @@ def test_elastic_undoes_bends(stack, true, points):
     at = stacks.to_image(out / "fields" / "section_s004.csv", probes.astype(int) + 0.5)
     expected = ndimage.map_coordinates(images[3].astype(float), at.T[::-1] - 0.5, order=1)
     assert np.abs(aligned[rows, columns] - expected).mean() < 10
+
+
+@pytest.fixture(scope="module")
+def atlas_series(cut):
+    truth = cut("--count", 9, "--depth-range", "5400:5800", "--pixel-size", 50, "--noise", 0.02)
+    return [4000 * lab_files.load(truth.folder / file) for file in truth.files]
+
+
+@pytest.mark.parametrize("tear", [distortions.apart, distortions.flap])
+def test_elastic_puts_loose_pieces_back(stack, atlas_series, tear):
+    series = DistortedSeries.of(atlas_series, 50, distortions.Distortion("", tear), every=4)
+    rows, _, out = stack(series.images(), "--model", "elastic")
+    flagged = {i: row["note"] for i, row in enumerate(rows) if row["status"] != "ok"}
+    assert flagged == dict.fromkeys(series.sources, "1 loose piece was put back")
+    volume = tifffile.imread(out / "volume.ome.tif").astype(float)
+    tissue = volume > np.median(volume[0, 0]) + 0.15 * np.percentile(volume, 99)
+    for i, sources in series.sources.items():
+        assert series.errors(out, i, only_moved=True).mean() < 0.5
+        assert (tissue[i] != tissue[i - 1]).sum() < 0.04 * tissue[i].sum()
+
+        # The one field of the whole section follows the piece too.
+        moved = series.pictures[i].tissue & (sources != series.pictures[i].indices())
+        on_piece = np.argwhere(moved)[::20, ::-1] + 0.5
+        stem = f"section_s{i + 1:03}"
+        exact = stacks.to_stack_by_pieces(out, stem, on_piece)
+        rough = stacks.to_stack(out / "fields" / f"{stem}.csv", on_piece)
+        assert np.nanmedian(np.linalg.norm(rough - exact, axis=1)) < 0.1
+
+    again = stack(series.images(), "--model", "elastic", "--threads", 1)[2]
+    assert (again / "volume.ome.tif").read_bytes() == (out / "volume.ome.tif").read_bytes()
+    assert not (stack(series.images(), "--model", "affine")[2] / "pieces").exists()
+
+
+def test_parts_that_every_section_has_stay_apart(stack, true):
+    parted = [np.insert(image, [80] * 6, 200, axis=1) for image in true]
+    rows, _, out = stack(parted, "--model", "elastic")
+    assert set(statuses(rows)) == {"ok"}
+    assert not (out / "pieces").exists()
+
+
+def test_pieces_follow_a_turned_section_with_finer_pixels(stack, true, tmp_path):
+    folder = tmp_path / "scans"
+    folder.mkdir()
+    images = [np.pad(image, 15, mode="edge") for image in true[:5]]
+    images[2] = np.rot90(stacks.torn(images[2], 7)).repeat(2, 0).repeat(2, 1)
+    for i, image in enumerate(images):
+        size = dict.fromkeys(("PhysicalSizeX", "PhysicalSizeY"), 2 if i == 2 else 4)
+        tifffile.imwrite(folder / f"a_s{i}.ome.tif", image, metadata=size)
+    rows, _, out = stack(folder, "--model", "elastic")
+    assert rows[2]["note"] == "1 loose piece was put back"
+    tissue = tifffile.imread(out / "volume.ome.tif") > 700
+    assert (tissue[2] != tissue[1]).sum() < 0.03 * tissue[1].sum()
 
 
 def test_damage_is_flagged_and_moves_no_other_section(stack, true, points):

@@ -56,30 +56,43 @@ CuttingPlane cutting_of(const Plane& plane) {
       [&](CuttingPlane c) { return std::abs(dot(normal, view_of(c).deeper)); });
 }
 
-// `shift` is from the pixels of `before` to those of `after`.
-bool moves_tissue(const Placement& before, const Placement& after, const Section& section,
-                  PixelPoint shift, const Atlas& atlas, std::span<const TissueClass> classes) {
+// What `place` exported of a section, at the size of `slice`.
+SeriesSlice as_exported(const SeriesSlice& slice, const Placement& ours, const Section& section,
+                        const Atlas& atlas) {
+  SeriesSlice exported{.width = slice.width, .height = slice.height};
+  anchor(exported, ours.plane, ours.mapping,
+         section.picture_to_box({cvRound(slice.width), cvRound(slice.height)}),
+         {1.0 * section.box.width, 1.0 * section.box.height}, atlas.quicknii, ours.tissue);
+  return exported;
+}
+
+// `after` is in the pixels of `exported`. Earlier versions exported other markers for the same
+// mapping, so a point has moved only if it has left both.
+bool moves_tissue(const Placement& before, const SeriesSlice& exported, const Placement& after,
+                  const Section& section, const Atlas& atlas,
+                  std::span<const TissueClass> classes) {
   const SectionMap map(atlas, before, section.box.size(), {}, {}, classes);
+  const Affine2 to_slice =
+      section.picture_to_box({cvRound(exported.width), cvRound(exported.height)}).inverse();
+  const Plane plane = plane_of(exported, atlas.quicknii);
+  const Mesh mesh = mesh_of(exported);
   for (int row = 0; row < kProbesPerSide; ++row) {
     for (int column = 0; column < kProbesPerSide; ++column) {
       const PixelPoint p{(column + 0.5) * section.box.width / kProbesPerSide,
                          (row + 0.5) * section.box.height / kProbesPerSide};
-      const double moved = length(map.atlas_point(p) - after.plane(after.mapping(p + shift)));
+      const MicronPoint now = after.plane(after.mapping(to_slice(p)));
+      const double moved =
+          std::min(length(map.atlas_point(p) - now), length(plane(mesh(to_slice(p))) - now));
       if (map.on_tissue(p) && moved > kLeastCorrection * atlas.quicknii.voxel_um.ml) return true;
     }
   }
   return false;
 }
 
-// Whether the slice has the anchoring that `place` gave it, markers aside.
-bool keeps_anchoring(const SeriesSlice& slice, const Placement& ours, const Section& section,
-                     const Atlas& atlas) {
-  if (!slice.anchoring) return false;
-  SeriesSlice exported{.width = slice.width, .height = slice.height};
-  anchor(exported, ours.plane, {},
-         section.picture_to_box({cvRound(slice.width), cvRound(slice.height)}),
-         {1.0 * section.box.width, 1.0 * section.box.height}, atlas.quicknii);
-  return std::ranges::equal(*slice.anchoring, *exported.anchoring,
+// Markers aside.
+bool keeps_anchoring(const SeriesSlice& slice, const SeriesSlice& exported) {
+  return slice.anchoring &&
+         std::ranges::equal(*slice.anchoring, exported.anchoring.value(),
                             [](double a, double b) { return std::abs(a - b) < kLeastCorrection; });
 }
 
@@ -187,10 +200,12 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
     const cv::Rect frame = section.frame();
     const PixelPoint shift{1.0 * section.box.x - frame.x, 1.0 * section.box.y - frame.y};
     const SeriesSlice& saved = series.slices[slice->second];
-    Placement corrected = resized(theirs[slice->second], {saved.width, saved.height}, frame.size());
-    if (series.holds_markers ? moves_tissue(ours, corrected, section, shift, atlas, classes)
-                             : !keeps_anchoring(saved, ours, section, atlas)) {
-      take_correction(std::move(corrected), shift, ours, section);
+    const Placement& corrected = theirs[slice->second];
+    const SeriesSlice exported = as_exported(saved, ours, section, atlas);
+    if (series.holds_markers ? moves_tissue(ours, exported, corrected, section, atlas, classes)
+                             : !keeps_anchoring(saved, exported)) {
+      take_correction(resized(corrected, {saved.width, saved.height}, frame.size()), shift, ours,
+                      section);
       ++changed;
     }
     if (saved.damage.empty()) continue;

@@ -31,17 +31,9 @@ double area_kept(const Bend& bend, int node) {
 
 PixelPoint Bend::shift_at(PixelPoint p) const {
   if (shifts.empty()) return {};
-  const double x =
-      std::clamp((p.x - lattice.first.x) / lattice.spacing.x, 0.0, lattice.columns - 1.0);
-  const double y = std::clamp((p.y - lattice.first.y) / lattice.spacing.y, 0.0, lattice.rows - 1.0);
-  const int column = static_cast<int>(x);
-  const int row = static_cast<int>(y);
-  const PixelPoint* top = &shifts[row * lattice.columns + column];
-  const PixelPoint* bottom = row + 1 < lattice.rows ? top + lattice.columns : top;
-  const int right = column + 1 < lattice.columns ? 1 : 0;
-  const auto mix = [](PixelPoint a, PixelPoint b, double t) { return a + t * (b - a); };
-  return mix(mix(top[0], top[right], x - column), mix(bottom[0], bottom[right], x - column),
-             y - row);
+  PixelPoint sum;
+  for (const auto& [node, share] : lattice.around(p)) sum = sum + share * shifts[node];
+  return sum;
 }
 
 PixelPoint Bend::inverse(PixelPoint p) const {
@@ -55,28 +47,13 @@ PixelPoint Bend::inverse(PixelPoint p) const {
   return guess;
 }
 
-Bend Bend::inverted() const {
-  Bend result{lattice, shifts.empty() ? shifts : lattice.nodes()};
-  for (PixelPoint& node : result.shifts) node = inverse(node) - node;
-  return result;
-}
-
-Bend Bend::after(const std::function<PixelPoint(PixelPoint)>& step) const {
-  Bend sum{lattice, lattice.nodes()};
-  for (PixelPoint& node : sum.shifts) {
-    const PixelPoint move = step(node);
-    node = move + shift_at(node + move);
-  }
-  return sum;
-}
-
-void Bend::unfold(double least_area) {
+void Bend::unfold(double least_area, const std::function<bool(int)>& is_whole) {
   for (bool folded = !shifts.empty(); folded;) {
     folded = false;
     for (int row = 0; row + 1 < lattice.rows; ++row) {
       for (int column = 0; column + 1 < lattice.columns; ++column) {
         const int node = row * lattice.columns + column;
-        if (!(area_kept(*this, node) < least_area)) continue;
+        if (!(area_kept(*this, node) < least_area) || (is_whole && !is_whole(node))) continue;
         folded = true;
         const std::array corners = {node, node + 1, node + lattice.columns,
                                     node + lattice.columns + 1};

@@ -17,13 +17,9 @@ struct Bend {
   // For a bend with no folds.
   [[nodiscard]] PixelPoint inverse(PixelPoint p) const;
 
-  // The inverse, on the same lattice.
-  [[nodiscard]] Bend inverted() const;
-
-  // On the same lattice: p goes where this bend takes p + step(p).
-  [[nodiscard]] Bend after(const std::function<PixelPoint(PixelPoint)>& step) const;
   // Evens out the shifts wherever a cell keeps less than `least_area` of its area at some corner.
-  void unfold(double least_area);
+  // `is_whole`, given a cell's top-left node, leaves out the cells that a tear runs through.
+  void unfold(double least_area, const std::function<bool(int)>& is_whole = {});
 };
 
 }  // namespace jetmatch

@@ -6,10 +6,6 @@
 namespace jetmatch {
 namespace {
 
-// Markers along an image's longer side, where they must stand in for pieces or a bend. Other
-// programs still open that many quickly.
-constexpr double kMarkersAcross = 24;
-
 cv::Rect2d widened(const cv::Rect2d& box, double margin) {
   return {box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
 }
@@ -28,6 +24,23 @@ bool encloses(const Contours& contours, PixelPoint p) {
   return inside;
 }
 
+cv::Rect2d bounds_of(const Contours& contours) {
+  cv::Point2d low(HUGE_VAL, HUGE_VAL);
+  cv::Point2d high = -low;
+  for (const auto& contour : contours) {
+    for (const auto [x, y] : contour) {
+      low = {std::min(low.x, x), std::min(low.y, y)};
+      high = {std::max(high.x, x), std::max(high.y, y)};
+    }
+  }
+  return low.x <= high.x ? cv::Rect2d(low, high) : cv::Rect2d();
+}
+
+Contours transformed(Contours contours, const Affine2& map) {
+  for (auto& contour : contours) std::ranges::transform(contour, contour.begin(), map);
+  return contours;
+}
+
 std::size_t Mapping::piece_at(PixelPoint p) const {
   std::size_t index = pieces.size() - 1;
   while (index > 0 && !encloses(pieces[index].mask, p)) --index;
@@ -43,17 +56,6 @@ std::optional<PixelPoint> Mapping::inverse(PixelPoint q) const {
 
 bool Mapping::is_mesh() const {
   return pieces.size() == 1 && pieces[0].affine == Affine2() && pieces[0].bend.shifts.empty();
-}
-
-Mesh Mapping::as_mesh(cv::Size2d size) const {
-  if (is_mesh()) return pieces[0].mesh;
-  const double step = std::max(size.width, size.height) / kMarkersAcross;
-  const int columns = cvCeil(size.width / step);
-  const int rows = cvCeil(size.height / step);
-  const Lattice sites{{}, {size.width / columns, size.height / rows}, columns + 1, rows + 1};
-  std::vector<Marker> markers;
-  for (const PixelPoint p : sites.nodes()) markers.push_back({(*this)(p), p});
-  return {size.width, size.height, std::move(markers)};
 }
 
 Mapping Mapping::resized(cv::Size2d from, cv::Size2d to) const {

@@ -12,6 +12,8 @@ namespace jetmatch {
 using Contours = std::vector<std::vector<PixelPoint>>;
 
 [[nodiscard]] bool encloses(const Contours& contours, PixelPoint p);
+[[nodiscard]] cv::Rect2d bounds_of(const Contours& contours);
+[[nodiscard]] Contours transformed(Contours contours, const Affine2& map);
 
 // A part of an image that moves as one: by its mesh, then by its affine, then against its bend. A
 // fit gives a bend, and markers give a mesh; whichever is left out moves nothing.
@@ -47,9 +49,7 @@ struct Mapping {
 
   // Whether one mesh says all of it.
   [[nodiscard]] bool is_mesh() const;
-  // That mesh itself, or else one that follows the mapping over an image of `size`.
-  [[nodiscard]] Mesh as_mesh(cv::Size2d size) const;
-  // The same once an image of size `from`, and its target alike, are resized to `to`.
+  // The mapping once an image of size `from`, and its target alike, are resized to `to`.
   [[nodiscard]] Mapping resized(cv::Size2d from, cv::Size2d to) const;
   // A box that holds every position which maps into `area`.
   [[nodiscard]] cv::Rect2d source_of(const cv::Rect2d& area) const;

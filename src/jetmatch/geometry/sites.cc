@@ -38,14 +38,6 @@ class Squares {
   cv::Mat1b marked_;
 };
 
-cv::Rect2d bounds_of(const Contours& contours) {
-  cv::Rect2d bounds;
-  for (const std::vector<PixelPoint>& contour : contours) {
-    for (const PixelPoint p : contour) bounds |= cv::Rect2d(p.x, p.y, 1, 1);
-  }
-  return bounds;
-}
-
 std::vector<PixelPoint> spaced_along(const std::vector<PixelPoint>& contour, double spacing,
                                      cv::RNG& random) {
   std::vector<PixelPoint> points;

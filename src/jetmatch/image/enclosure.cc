@@ -35,12 +35,6 @@ Contours united_on_mask(std::span<const Contours> shapes, cv::Size size) {
 
 }  // namespace
 
-Contours transformed(Contours contours, const Affine2& map) {
-  for (auto& outline : contours) std::ranges::transform(outline, outline.begin(), map);
-  return contours;
-}
-
-// cv::fillPoly also sets the pixels that an edge touches, which would close a narrow tear.
 Mask enclosed(const Contours& contours, const Affine2& to_mask, cv::Size size) {
   std::vector<std::vector<int>> crossings(size.height);
   for (const auto& outline : contours) {

@@ -7,8 +7,6 @@
 
 namespace jetmatch {
 
-[[nodiscard]] Contours transformed(Contours contours, const Affine2& map);
-
 // 255 in each pixel of a mask of `size` whose centre is within `contours`, and in no other.
 [[nodiscard]] Mask enclosed(const Contours& contours, const Affine2& to_mask, cv::Size size);
 

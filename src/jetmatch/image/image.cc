@@ -85,6 +85,11 @@ Image warped(const Image& image, const Affine2& to_source, cv::Size size, float 
   return result;
 }
 
+Image warped_smoothly(const Image& image, const Affine2& to_source, cv::Size size, float outside) {
+  const double sigma_px = 0.5 * std::sqrt(std::max(0.0, std::abs(to_source.determinant()) - 1));
+  return warped(blurred(image, sigma_px), to_source, size, outside);
+}
+
 float quantile(const Image& image, double fraction, const Mask& mask) {
   constexpr int kMostSamples = 4096;
   const int count = mask.empty() ? static_cast<int>(image.total()) : cv::countNonZero(mask);

@@ -27,6 +27,10 @@ using Mask = cv::Mat1b;
 [[nodiscard]] Image warped(const Image& image, const Affine2& to_source, cv::Size size,
                            float outside = 0);
 
+// The same, blurred as much as the map shrinks.
+[[nodiscard]] Image warped_smoothly(const Image& image, const Affine2& to_source, cv::Size size,
+                                    float outside = 0);
+
 // The value below which `fraction` of the pixels lie, among those of `mask` if one is given.
 // Zero when there are none. Many pixels are judged by a fixed sample of a few thousand.
 [[nodiscard]] float quantile(const Image& image, double fraction, const Mask& mask = {});

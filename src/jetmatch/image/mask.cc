@@ -39,6 +39,18 @@ Mask closed(const Mask& mask, double radius_px) {
 
 Mask opened(const Mask& mask, double radius_px) { return morphed(mask, cv::MORPH_OPEN, radius_px); }
 
+Image distance_from(const Mask& mask) {
+  Image distance;
+  cv::distanceTransform(~mask, distance, cv::DIST_L2, cv::DIST_MASK_3);
+  return distance;
+}
+
+Image share_of(const Mask& mask) {
+  Image share;
+  mask.convertTo(share, CV_32F, 1.0 / 255);
+  return share;
+}
+
 Mask without_holes(const Mask& mask) {
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(mask, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);

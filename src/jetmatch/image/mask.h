@@ -12,6 +12,11 @@ namespace jetmatch {
 [[nodiscard]] Mask closed(const Mask& mask, double radius_px);
 [[nodiscard]] Mask opened(const Mask& mask, double radius_px);
 
+// In pixels, and 0 on the mask.
+[[nodiscard]] Image distance_from(const Mask& mask);
+// 1 on the mask and 0 off it.
+[[nodiscard]] Image share_of(const Mask& mask);
+
 [[nodiscard]] Mask without_holes(const Mask& mask);
 [[nodiscard]] Mask hull_of(const Mask& mask);
 

@@ -31,6 +31,9 @@ constexpr double kDensest = 4;
 // A spot this many times as dense as the densest layers is no anatomy.
 constexpr double kGlare = 2.5;
 
+// How strongly density is compressed.
+constexpr double kGain = 1.5;
+
 // The median of the pixels that stand out from the background.
 float typical_stain(const Image& stain, float floor) {
   const float top = quantile(stain, 0.9, stain > floor);
@@ -144,11 +147,7 @@ Mask hide_glare(Image& stain, const Mask& outline) {
   const Mask core = opened((stain > kGlare * dense) & outline, 2);
   if (cv::countNonZero(core) == 0) return {};
   const Mask spot = grown(grown(core, 4) & (stain > 1.2 * dense), 1);
-  Image weight;
-  Mask(outline & ~spot).convertTo(weight, CV_32F, 1.0 / 255);
-  constexpr double kReachPx = 6;
-  const Image around = blurred(stain.mul(weight), kReachPx) + 1e-3 * dense;
-  Image(around / (blurred(weight, kReachPx) + 1e-3)).copyTo(stain, spot);
+  paint_over(stain, spot, outline, dense);
   return spot;
 }
 
@@ -158,11 +157,23 @@ Image stain_of(const Image& picture, const Image& empty_slide, bool dark_on_brig
 
 }  // namespace
 
+void paint_over(Image& stain, const Mask& spot, const Mask& tissue, float usual) {
+  constexpr double kReachPx = 6;
+  const Image weight = share_of(tissue & ~spot);
+  const Image around = blurred(stain.mul(weight), kReachPx) + 1e-3 * usual;
+  Image(around / (blurred(weight, kReachPx) + 1e-3)).copyTo(stain, spot);
+}
+
 Image compressed(const Image& density) {
-  constexpr double kGain = 1.5;
   Image result;
   cv::log(1 + kGain * density, result);
   return result / std::log(1 + kGain);
+}
+
+Image uncompressed(const Image& picture) {
+  Image result;
+  cv::exp(picture * std::log(1 + kGain), result);
+  return (result - 1) / kGain;
 }
 
 Tissue find_tissue(const Image& picture) {
@@ -189,7 +200,8 @@ Tissue find_tissue(const Image& picture) {
   const float typical = quantile(blurred(stain, 1), 0.5, outline);
   if (!(typical > noise)) return {};
 
-  Tissue tissue{.dark_on_bright = dark};
+  Tissue tissue{
+      .dark_on_bright = dark, .sparse = sparse, .empty_slide = empty_slide, .typical = typical};
   tissue.mask = enlarged(outline, picture.size());
   tissue.widest = enlarged(widest, picture.size());
   // Sparse stains have real structure far above their typical density.
@@ -198,8 +210,7 @@ Tissue find_tissue(const Image& picture) {
   if (const Mask glare = sparse ? Mask() : hide_glare(stain, outline); !glare.empty()) {
     resized(stain / typical, picture.size()).copyTo(density, enlarged(glare, picture.size()));
   }
-  Image near;
-  grown(widest, 1).convertTo(near, CV_32F, 1.0 / 255);
+  const Image near = share_of(grown(widest, 1));
   tissue.density = Image(cv::min(cv::max(density, 0), densest)).mul(resized(near, picture.size()));
   return tissue;
 }

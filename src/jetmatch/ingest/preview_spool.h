@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdio>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string>
 
 #include "jetmatch/io/image_file.h"
+#include "jetmatch/io/spool.h"
 
 #include "jetmatch/study/brain.h"
 
@@ -16,23 +15,17 @@ namespace jetmatch {
 // number. Safe to use from many threads.
 class PreviewSpool {
  public:
-  PreviewSpool();
-
   void add(std::size_t key, Preview::Of kind, const Channels& channels);
   // Empty if none was added.
   [[nodiscard]] Preview get(std::size_t key, Preview::Of kind) const;
 
  private:
   struct Entry {
-    long offset = 0;
-    std::size_t length = 0;
+    Spool::Entry jpeg;
     cv::Size size;
-    // Holds the bytes instead if the temporary folder is full or closed to us.
-    std::string kept;
   };
 
-  std::unique_ptr<std::FILE, decltype(&std::fclose)> file_;
-  long end_ = 0;
+  Spool spool_{Spool::WithoutDisk::kUseMemory};
   mutable std::mutex mutex_;
   std::map<std::pair<std::size_t, Preview::Of>, Entry> entries_;
 };

@@ -16,10 +16,14 @@ class Spool {
     std::int64_t offset = 0;
     cv::Size size;
     int type = 0;
+    // The pixels themselves, if they are not on disk.
+    cv::Mat kept;
   };
 
-  // In the system's temporary folder.
-  Spool();
+  // What to do if the system's temporary folder is full or closed to us.
+  enum class WithoutDisk { kFail, kUseMemory };
+
+  explicit Spool(WithoutDisk without_disk = WithoutDisk::kFail);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;
   ~Spool();
@@ -30,6 +34,7 @@ class Spool {
  private:
   [[noreturn]] void fail() const;
 
+  WithoutDisk without_disk_;
   std::filesystem::path folder_;
   int file_;
   std::atomic<std::int64_t> end_ = 0;

@@ -33,8 +33,12 @@ Mask nerves_in(const Image& tissue, const Image& painting) {
 
 }  // namespace
 
-AtlasViews::AtlasViews(const Atlas& atlas, CuttingPlane cutting)
-    : atlas_(&atlas), cutting_(cutting), tissue_(atlas.tissue) {
+AtlasViews::AtlasViews(const Atlas& atlas, CuttingPlane cutting, std::vector<Reference> close)
+    : atlas_(&atlas),
+      cutting_(cutting),
+      classes_(classify(atlas.ontology)),
+      tissue_(atlas.tissue),
+      close_(std::move(close)) {
   const MicronPoint size = atlas.brain.high - atlas.brain.low;
   unit_um_ = std::cbrt(size.ap * size.dv * size.ml) / 100;
   for (const Reference& reference : atlas.references) references_.push_back(reference.volume);
@@ -111,6 +115,19 @@ std::vector<Image> AtlasViews::pictures(const Plane& plane, Hemisphere extent,
     keep_within(extent, plane, images.emplace_back(cut(reference, plane, size)));
   }
   return images;
+}
+
+std::vector<Image> AtlasViews::close_pictures(const Plane& plane, cv::Size size) const {
+  if (close_.empty()) return pictures(plane, Hemisphere::kWhole, size);
+  std::vector<Image> images;
+  for (const Reference& reference : close_)
+    images.push_back(compressed(cut(reference.volume, plane, size)));
+  return images;
+}
+
+double AtlasViews::close_voxel_um() const {
+  const MicronPoint voxel = (close_.empty() ? tissue_ : close_.front().volume).grid.voxel_um;
+  return std::cbrt(voxel.ap * voxel.dv * voxel.ml);
 }
 
 JetField AtlasViews::jets(const Plane& plane, Hemisphere extent, const GaborTransform& transform,

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
+#include "jetmatch/atlas/paint.h"
 #include "jetmatch/placement/description.h"
 #include "jetmatch/study/placement.h"
 
@@ -20,13 +21,16 @@ struct DepthRange {
 // An atlas as it looks when cut in one direction. The atlas must outlive it.
 class AtlasViews {
  public:
-  AtlasViews(const Atlas& atlas, CuttingPlane cutting);
+  // `close` are its references in more detail, if there is any.
+  AtlasViews(const Atlas& atlas, CuttingPlane cutting, std::vector<Reference> close = {});
 
   [[nodiscard]] const Atlas& atlas() const { return *atlas_; }
   [[nodiscard]] CuttingPlane cutting() const { return cutting_; }
   // A hundredth of the brain's size: 100 µm for a mouse. Every tuned length is in this unit, so
   // that it holds for any species.
   [[nodiscard]] double unit_um() const { return unit_um_; }
+  // By region.
+  [[nodiscard]] const std::vector<TissueClass>& classes() const { return classes_; }
   // Where there is brain along the cutting axis.
   [[nodiscard]] DepthRange depths() const;
 
@@ -44,6 +48,9 @@ class AtlasViews {
   // Each reference's compressed density within `extent`.
   [[nodiscard]] std::vector<Image> pictures(const Plane& plane, Hemisphere extent,
                                             cv::Size size) const;
+  // The same at the most detail that there is, and the size of its voxels.
+  [[nodiscard]] std::vector<Image> close_pictures(const Plane& plane, cv::Size size) const;
+  [[nodiscard]] double close_voxel_um() const;
   // The mean of all references' jets. `size` must be the transform's.
   [[nodiscard]] JetField jets(const Plane& plane, Hemisphere extent,
                               const GaborTransform& transform = node_transform(),
@@ -55,8 +62,10 @@ class AtlasViews {
   const Atlas* atlas_;
   CuttingPlane cutting_;
   double unit_um_;
+  std::vector<TissueClass> classes_;
   Volume<float> tissue_;
   std::vector<Volume<float>> references_;
+  std::vector<Reference> close_;
 };
 
 [[nodiscard]] Hemisphere opposite(Hemisphere side);

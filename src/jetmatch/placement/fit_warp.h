@@ -1,17 +1,42 @@
 #pragma once
 
-#include "jetmatch/geometry/mesh.h"
-#include "jetmatch/placement/fit.h"
-#include "jetmatch/placement/specimen.h"
-
-#include "jetmatch/base/run.h"
+#include "jetmatch/placement/section_warp.h"
 
 namespace jetmatch {
 
-// Bends the atlas onto a section within the plane of `fit`, from coarse structure to fine. The warp
-// is smooth and has no folded cells. Where the section is unlike the atlas, as at a tear or a
-// missing piece, it follows the surrounding tissue.
-[[nodiscard]] Mapping fit_warp(const AtlasViews& views, const Specimen& specimen, const Fit& fit,
-                               Run& run);
+// What is kept of a section while the rest of its series catches up.
+struct RoughWarp {
+  Bend bend;
+  Tints tints;
+};
+
+// As in Placement, but the error is that within the plane alone.
+struct Warp {
+  Mapping mapping;
+  Contours tissue;
+  ErrorMap error;
+  Contours unmatched;
+  // Of the tissue.
+  double unmatched_share = 0;
+};
+
+// Bends the atlas onto sections within their planes, from coarse structure to fine. Tissue is
+// elastic and glass holds nothing together, so tears close and ventricles give way. Any number of
+// threads may use one at once.
+class Warper {
+ public:
+  explicit Warper(const AtlasViews& views);
+
+  // The specimen without its broadest bends, which could pass for a tilt.
+  [[nodiscard]] Specimen unbent(const WarpTask& task);
+  [[nodiscard]] RoughWarp rough(const WarpTask& task);
+  // `tints` are those of the whole series. The result is for the specimen's image resized to `box`.
+  [[nodiscard]] Warp fine(const WarpTask& task, const RoughWarp& start, const Tints& tints,
+                          cv::Size box);
+
+ private:
+  const AtlasViews& views_;
+  ResidualMeter meter_;
+};
 
 }  // namespace jetmatch

@@ -7,11 +7,17 @@
 #include "jetmatch/image/tissue.h"
 #include "jetmatch/placement/description.h"
 
+#include "jetmatch/image/enclosure.h"
+
 namespace jetmatch {
 namespace {
 
 // The copy that is kept has this standard deviation: a little finer than the frame.
 constexpr double kKeptDeviationPx = 30;
+// And the closeup this: 25 µm a pixel in the middle of a mouse's brain.
+constexpr double kCloseDeviationPx = 85;
+// The longest side of the picture in which the outline is found.
+constexpr int kOutlineSide = 384;
 constexpr float kLevelsPerUnit = 80;
 // Outlines whose moments differ by less than this share of their size give the same frame.
 constexpr double kSameOutline = 0.04;
@@ -23,7 +29,9 @@ constexpr double kPartShrink = 0.9;
 constexpr double kCropContrast = 0.5;
 
 Spread scaled(const Spread& s, const Affine2& by) {
-  return {by(s.centre), s.xx * by.a11 * by.a11, s.xy * by.a11 * by.a22, s.yy * by.a22 * by.a22};
+  const Affine2 half = by * Affine2{s.xx, s.xy, 0, s.xy, s.yy, 0};
+  return {by(s.centre), half.a11 * by.a11 + half.a12 * by.a12,
+          half.a11 * by.a21 + half.a12 * by.a22, half.a21 * by.a21 + half.a22 * by.a22};
 }
 
 bool differ(const Spread& a, const Spread& b) {
@@ -41,10 +49,18 @@ bool lies_on_empty_slide(const Image& picture, const Tissue& tissue) {
 
 }  // namespace
 
-void Specimen::keep(Image density, const Mask& mask, const Mask& widest) {
+Affine2 Specimen::to_full(cv::Size picture) const {
+  return Affine2::scaling(1.0 * full_size_.width / picture.width,
+                          1.0 * full_size_.height / picture.height);
+}
+
+void Specimen::keep(Image density, const Mask& mask, const Mask& widest, const Affine2& to_full) {
+  if (!damage_.empty()) {
+    const Mask spoilt = enclosed(damage_, to_full.inverse(), density.size());
+    density.setTo(0, spoilt & ~mask);
+    paint_over(density, spoilt & mask, mask, 1);
+  }
   remove_stripes(density, eroded(mask, 2));
-  const Affine2 to_full = Affine2::scaling(1.0 * full_size_.width / density.cols,
-                                           1.0 * full_size_.height / density.rows);
   const Spread likely = spread_of(mask);
   const Spread wide = spread_of(widest);
   spreads_ = {scaled(likely, to_full)};
@@ -55,10 +71,7 @@ void Specimen::keep(Image density, const Mask& mask, const Mask& widest) {
     const Spread mended = spread_of(hull);
     if (differ(mended, likely) && differ(mended, wide)) spreads_.push_back(scaled(mended, to_full));
   }
-  outlines_ = outlines_of(mask);
-  for (auto& outline : outlines_) {
-    for (PixelPoint& point : outline) point = to_full(point);
-  }
+  outlines_ = transformed(outlines_of(mask), to_full);
 
   const int margin = cvCeil(0.1 * wide.size());
   const cv::Rect box =
@@ -78,31 +91,74 @@ void Specimen::keep(Image density, const Mask& mask, const Mask& widest) {
                Affine2::translation({-1.0 * box.x, -1.0 * box.y}) * to_full.inverse();
 }
 
-std::optional<Specimen> Specimen::of_section(const Image& picture, cv::Size full_size) {
-  const Tissue tissue = find_tissue(picture);
+void Specimen::keep_closeup(const CloseView& view, cv::Size whole, const Shelf& shelf) {
+  const Affine2 to_full =
+      this->to_full(whole) * Affine2::translation({1.0 * view.box.x, 1.0 * view.box.y});
+  const double shrink = kCloseDeviationPx * to_full.a11 / spreads_.front().size();
+  Image density =
+      shrunk_to(view.density, cvCeil(shrink * std::max(view.box.width, view.box.height)));
+  density = cv::max(density, 0);
+  Mask covered;
+  cv::resize(view.covered, covered, density.size(), 0, 0, cv::INTER_NEAREST);
+  remove_stripes(density, eroded(covered, 4));
+  cv::Mat1b levels;
+  (surround_ > 0 ? density : compressed(density)).convertTo(levels, CV_8U, kLevelsPerUnit);
+  closeup_.picture = [stored = shelf ? shelf(levels) : [levels] { return levels; }] {
+    Image values;
+    stored().convertTo(values, CV_32F, 1 / kLevelsPerUnit);
+    return values;
+  };
+  closeup_.to_picture =
+      Affine2::scaling(1.0 * levels.cols / view.box.width, 1.0 * levels.rows / view.box.height) *
+      to_full.inverse();
+  closeup_.covered = transformed(outlines_of(view.covered), to_full);
+  closeup_.patchiness = view.patchiness;
+  closeup_.faintest = compressed(Image(1, 1, view.faintest))(0);
+}
+
+void Specimen::keep(const Image& picture, const Tissue& tissue, const Shelf& shelf) {
+  keep(tissue.density, tissue.mask, tissue.widest, to_full(tissue.mask.size()));
+  keep_closeup(look_closely(picture, tissue), picture.size(), shelf);
+  closeup_.sparse = tissue.sparse;
+}
+
+std::optional<Specimen> Specimen::of_section(const Image& picture, cv::Size full_size,
+                                             const Handling& handling) {
+  const Tissue tissue = find_tissue(shrunk_to(picture, kOutlineSide));
   if (!tissue.found()) return std::nullopt;
-  Specimen specimen;
-  specimen.full_size_ = full_size;
-  specimen.keep(tissue.density, tissue.mask, tissue.widest);
+  Specimen specimen(false, full_size, handling.damage);
+  specimen.keep(picture, tissue, handling.shelf);
   return specimen;
 }
 
-std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_size) {
-  Specimen specimen;
-  specimen.is_part_ = true;
-  specimen.full_size_ = full_size;
-  const Tissue tissue = find_tissue(picture);
-  if (tissue.found() && lies_on_empty_slide(picture, tissue)) {
-    specimen.keep(tissue.density, tissue.mask, tissue.widest);
+std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_size,
+                                          const Handling& handling) {
+  Specimen specimen(true, full_size, handling.damage);
+  const Image small = shrunk_to(picture, kOutlineSide);
+  const Tissue tissue = find_tissue(small);
+  if (tissue.found() && lies_on_empty_slide(small, tissue)) {
+    specimen.keep(picture, tissue, handling.shelf);
     return specimen;
   }
   // With no background, dark and bright cannot be told apart, and magnitudes do not need to.
-  const Image departure = picture - quantile(picture, 0.5);
-  const float contrast = quantile(cv::abs(departure), 0.9);
-  if (!(contrast > 0) || std::min(picture.cols, picture.rows) < 8) return std::nullopt;
+  const float middle = quantile(small, 0.5);
+  const float contrast = quantile(cv::abs(small - middle), 0.9);
+  if (!(contrast > 0) || std::min(small.cols, small.rows) < 8) return std::nullopt;
+  const auto density_of = [&](const Image& image) -> Image {
+    return cv::min(cv::max(1 + (image - middle) * (kCropContrast / contrast), 0), 2);
+  };
   specimen.surround_ = 1;
-  const Mask all(picture.size(), 255);
-  specimen.keep(cv::min(cv::max(1 + departure * (kCropContrast / contrast), 0), 2), all, all);
+  const Mask all(small.size(), 255);
+  specimen.keep(density_of(small), all, all, specimen.to_full(all.size()));
+  specimen.keep_closeup({{{}, picture.size()}, density_of(picture), Mask(picture.size(), 255)},
+                        picture.size(), handling.shelf);
+  return specimen;
+}
+
+Specimen Specimen::rearranged(const Image& density, const Mask& mask, const Affine2& frame) const {
+  Specimen specimen(is_part_, full_size_, {});
+  specimen.keep(density, mask, mask, frame);
+  specimen.pixels_ = pixels_;
   return specimen;
 }
 
@@ -116,12 +172,9 @@ double Specimen::inner_contrast() const {
 }
 
 Image Specimen::view(const Affine2& frame, cv::Size size) const {
-  const Affine2 to_source = to_levels_ * frame;
   Image values;
   levels_.convertTo(values, CV_32F, 1 / kLevelsPerUnit);
-  const double shrink = std::sqrt(std::abs(to_source.determinant()));
-  const double sigma_px = 0.5 * std::sqrt(std::max(0.0, shrink * shrink - 1));
-  return warped(blurred(values, sigma_px), to_source, size, surround_);
+  return warped_smoothly(values, to_levels_ * frame, size, surround_);
 }
 
 Image Specimen::presence(const Affine2& frame, cv::Size size) const {
@@ -136,6 +189,7 @@ Image Specimen::presence(const Affine2& frame, cv::Size size) const {
   }
   Image result(size, 0.0F);
   cv::fillPoly(result, polygons, 1);
+  if (!damage_.empty()) result.setTo(0, enclosed(damage_, to_frame, size));
   return result;
 }
 

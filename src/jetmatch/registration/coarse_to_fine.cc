@@ -24,9 +24,8 @@ std::size_t batch_size_after(const Views& views) {
   return std::max(kFewestInBatch, most > 0 ? static_cast<std::size_t>(kBatchPixels / most) : 0);
 }
 
-// `views` holds those that are still valid, and is left with the last batch.
-void measure_pairs(const Level& level, std::span<const std::size_t> wanted, Views& views,
-                   Run& run) {
+void measure_pairs(const Level& level, std::span<const std::size_t> wanted, Run& run) {
+  Views views;
   for (std::size_t begin = 0, end = 0; begin < wanted.size(); begin = end) {
     Views needed;
     std::vector<Key> missing;
@@ -59,11 +58,9 @@ void register_images(std::span<const std::function<Level()>> levels, Run& run) {
     const Level level = plan();
     std::vector<std::size_t> wanted(level.pairs.size());
     std::iota(wanted.begin(), wanted.end(), 0);
-    Views views;
     for (int round = 0; round < level.most_rounds && !wanted.empty(); ++round) {
-      measure_pairs(level, wanted, views, run);
-      wanted = level.solve(round);
-      std::erase_if(views, [&](const auto& entry) { return entry.first.first != level.fixed; });
+      measure_pairs(level, wanted, run);
+      wanted = level.solve();
     }
   }
 }

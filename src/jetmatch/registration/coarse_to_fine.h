@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 #include "jetmatch/base/run.h"
@@ -25,9 +24,7 @@ struct Level {
   std::function<JetView(int image, double pixel)> view;
   std::function<void(std::size_t pair, const JetView& first, const JetView& second)> measure;
   // Moves the images to fit what was measured, and returns the pairs to measure again.
-  std::function<std::vector<std::size_t>(int round)> solve;
-  // An image that never moves, whose view serves every round.
-  std::optional<int> fixed;
+  std::function<std::vector<std::size_t>()> solve;
 };
 
 // Views, measures and solves each level in turn until it settles. A level is planned only once the

@@ -18,23 +18,6 @@ constexpr double kHalfWeightContrast = 0.15;
 // ...and is dropped below this weight.
 constexpr double kLeastWeight = 0.15;
 
-// The directions in which a jet's pattern varies, totalling 1. Kernels also answer to edges some
-// way off their own direction, so even a straight edge seems to fix the shift along itself, at
-// zero. That `leak` is taken out, or fits would cling to their start.
-Certainty directions_of(std::span<const Response> jet, const Carriers& carriers, double leak) {
-  Certainty sum;
-  for (int j = 0; j < carriers.size(); ++j) {
-    const double power = std::norm(jet[j]);
-    sum.xx += power * carriers.kx(j) * carriers.kx(j);
-    sum.xy += power * carriers.kx(j) * carriers.ky(j);
-    sum.yy += power * carriers.ky(j) * carriers.ky(j);
-  }
-  const double weakest = sum.total() / 2 - std::hypot((sum.xx - sum.yy) / 2, sum.xy);
-  const double leaked = std::min(leak * sum.total(), weakest);
-  const double total = sum.total() - 2 * leaked;
-  return {(sum.xx - leaked) / total, sum.xy / total, (sum.yy - leaked) / total};
-}
-
 void try_opposite_polarity(Graph model, const JetField& target, std::span<const PixelPoint> start,
                            PhaseMatch& best) {
   for (Response& response : model.responses) response = -response;
@@ -51,10 +34,24 @@ void try_opposite_polarity(Graph model, const JetField& target, std::span<const 
 
 }  // namespace
 
+Certainty directions_of(std::span<const Response> jet, const Carriers& carriers, double leak) {
+  Certainty sum;
+  for (int j = 0; j < carriers.size(); ++j) {
+    const double power = std::norm(jet[j]);
+    sum.xx += power * carriers.kx(j) * carriers.kx(j);
+    sum.xy += power * carriers.kx(j) * carriers.ky(j);
+    sum.yy += power * carriers.ky(j) * carriers.ky(j);
+  }
+  const double weakest = sum.total() / 2 - std::hypot((sum.xx - sum.yy) / 2, sum.xy);
+  const double leaked = std::min(leak * sum.total(), weakest);
+  const double total = sum.total() - 2 * leaked;
+  return {(sum.xx - leaked) / total, sum.xy / total, (sum.yy - leaked) / total};
+}
+
 std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
-                                   std::span<const PixelPoint> start, Polarity polarity) {
+                                   std::span<const PixelPoint> start) {
   PhaseMatch best = match_phases(model, target, start);
-  if (polarity == Polarity::kEither) try_opposite_polarity(model, target, start, best);
+  try_opposite_polarity(model, target, start, best);
   const double leak = 1 / (model.bank.sigma * model.bank.sigma);
   const std::vector<PixelPoint> rest = model.lattice.nodes();
   std::vector<NodeFlow> flow(model.size());

@@ -45,13 +45,16 @@ struct NodeFlow {
   Certainty certainty;
 };
 
-// Whether a structure may be dark in one image and bright in the other, as between stains.
-enum class Polarity { kSame, kEither };
+// The directions in which a jet's pattern varies, totalling 1. Kernels also answer to edges some
+// way off their own direction, so even a straight edge seems to fix the shift along itself, at
+// zero. That `leak` is taken out, or fits would cling to their start.
+[[nodiscard]] Certainty directions_of(std::span<const Response> jet, const Carriers& carriers,
+                                      double leak);
 
-// Follows each node of `model` by phase from `start`, as match_phases does.
+// Follows each node of `model` by phase from `start`, as match_phases does. A structure may be
+// dark in one image and bright in the other, as between stains.
 [[nodiscard]] std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
-                                                 std::span<const PixelPoint> start,
-                                                 Polarity polarity);
+                                                 std::span<const PixelPoint> start);
 
 // How well the phases agree with the nodes held at `nodes`, from 0 to 1. Either image may be the
 // other's negative; polarity that changes from node to node counts half.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 #include <vector>
-#include "jetmatch/registration/fit_bend.h"
+#include "jetmatch/registration/elastic.h"
 
 namespace jetmatch {
 namespace {
@@ -52,7 +52,8 @@ TEST(Bend, IsFoundFromEdgesDespiteOutliers) {
   const auto map = [](PixelPoint p) {
     return p + PixelPoint{2 * std::sin(p.y / 25), std::cos(p.x / 30)};
   };
-  const Bend bend = fit_bend(lattice, edge_flow(lattice, map), {.smoothness = 2});
+  const Bend bend =
+      fit_elastic({lattice, {}}, edge_flow(lattice, map), {.stretching = 0.5, .bending = 2}).bend;
   double missed = 0;
   for (const PixelPoint p : lattice.nodes()) {
     missed += length(bend(p) - map(p)) / lattice.size();

@@ -3,21 +3,15 @@
 #include <cmath>
 #include <span>
 #include <vector>
+#include "jetmatch/registration/search_grid.h"
 
 namespace jetmatch {
 namespace {
 
-// A straight edge counts this much beside a corner's 1.
-constexpr double kEdgeAmongCorners = 0.4;
 // A straight edge keeps this share of its weight as texture.
 constexpr double kEdgeWeight = 0.05;
 // Texture counts half at this share of the mean contrast, and less above it.
 constexpr double kTextureContrast = 0.5;
-
-std::vector<PixelPoint> mapped(std::vector<PixelPoint> points, const Affine2& map) {
-  for (PixelPoint& point : points) point = map(point);
-  return points;
-}
 
 // Strong, straight edges are sheets that the knife meets at a slant. They move steadily from one
 // section to the next, and a stack that follows them drifts. Faint specks, such as vessels and
@@ -39,14 +33,9 @@ void favour_texture(const Graph& graph, std::span<NodeFlow> flow) {
 
 // From the pixel indices of `a` to those of `b`, starting where `map` puts the nodes.
 std::vector<NodeFlow> flow_between(const JetView& a, const JetView& b, const Affine2& map,
-                                   const Matching& matching) {
-  std::vector<NodeFlow> flow =
-      measure_flow(a.graph, b.field, mapped(a.graph.lattice.nodes(), map), matching.polarity);
-  if (matching.emphasis == Emphasis::kTexture) favour_texture(a.graph, flow);
-  for (NodeFlow& node : flow) {
-    if (matching.emphasis != Emphasis::kCorners) break;
-    node.certainty = node.certainty.times(2 * (kEdgeAmongCorners + node.certainty.roundness()));
-  }
+                                   Emphasis emphasis) {
+  std::vector<NodeFlow> flow = measure_flow(a.graph, b.field, mapped_nodes(a.graph.lattice, map));
+  if (emphasis == Emphasis::kTexture) favour_texture(a.graph, flow);
   return flow;
 }
 
@@ -67,26 +56,25 @@ JetView Viewer::view(const Image& image, cv::Point corner, double pixel, int nod
   return view;
 }
 
-ViewMatch match_views(const JetView& a, const JetView& b, const Matching& matching, Model model,
+ViewMatch match_views(const JetView& a, const JetView& b, Emphasis emphasis, Model model,
                       const Tolerance& tolerance, int rounds) {
   Motion motion{.map = b.to_frame.inverse() * a.to_frame};
   for (int round = 0; round < rounds; ++round) {
-    motion = fit_motion(flow_between(a, b, motion.map, matching), motion.map, model, tolerance);
+    motion = fit_motion(flow_between(a, b, motion.map, emphasis), motion.map, model, tolerance);
   }
   const double pixel = a.to_frame.a11;
-  const std::vector<PixelPoint> nodes = mapped(a.graph.lattice.nodes(), motion.map);
+  const std::vector<PixelPoint> nodes = mapped_nodes(a.graph.lattice, motion.map);
   return {{b.to_frame * motion.map * a.to_frame.inverse(), a.to_frame(motion.centre),
            pixel * motion.radius, pixel * motion.error},
           std::isfinite(motion.error) ? agreement_at(a.graph, b.field, nodes) : 0};
 }
 
-Bend bend_between(const JetView& a, const JetView& b, const Matching& matching,
-                  const BendOptions& options) {
+Bend bend_between(const JetView& a, const JetView& b, const Elasticity& elasticity) {
   const Affine2 a_to_b = b.to_frame.inverse() * a.to_frame;
-  std::vector<NodeFlow> flow = flow_between(a, b, a_to_b, matching);
+  std::vector<NodeFlow> flow = flow_between(a, b, a_to_b, Emphasis::kContrast);
   const Affine2 b_to_a = a_to_b.inverse();
   for (NodeFlow& node : flow) node.to = b_to_a(node.to);
-  Bend bend = fit_bend(a.graph.lattice, flow, options);
+  Bend bend = fit_elastic({a.graph.lattice, {}}, flow, elasticity).bend;
   bend.lattice.first = a.to_frame(bend.lattice.first);
   bend.lattice.spacing = a.to_frame.linear(bend.lattice.spacing);
   for (PixelPoint& shift : bend.shifts) shift = a.to_frame.linear(shift);

@@ -2,7 +2,7 @@
 
 #include <map>
 #include <mutex>
-#include "jetmatch/registration/fit_bend.h"
+#include "jetmatch/registration/elastic.h"
 #include "jetmatch/registration/motion.h"
 
 namespace jetmatch {
@@ -38,15 +38,8 @@ class Viewer {
 // Which nodes to believe most.
 enum class Emphasis {
   kContrast,
-  // Stains differ in where they put a straight edge.
-  kCorners,
   // Faint specks, and hardly any strong edge.
   kTexture,
-};
-
-struct Matching {
-  Polarity polarity = Polarity::kEither;
-  Emphasis emphasis = Emphasis::kContrast;
 };
 
 // How two views differ, as a map from the frame around the first to the frame around the second.
@@ -58,12 +51,11 @@ struct ViewMatch {
 };
 
 // For views of one resolution that are within a few of their pixels of each other. The nodes are
-// followed `rounds` times, each time from the last fit.
-[[nodiscard]] ViewMatch match_views(const JetView& a, const JetView& b, const Matching& matching,
+// followed `rounds` times, each time from the last fit. Each may have opposite contrast in the two.
+[[nodiscard]] ViewMatch match_views(const JetView& a, const JetView& b, Emphasis emphasis,
                                     Model model, const Tolerance& tolerance, int rounds);
 
 // The same with a smooth bend, in the frame.
-[[nodiscard]] Bend bend_between(const JetView& a, const JetView& b, const Matching& matching,
-                                const BendOptions& options);
+[[nodiscard]] Bend bend_between(const JetView& a, const JetView& b, const Elasticity& elasticity);
 
 }  // namespace jetmatch

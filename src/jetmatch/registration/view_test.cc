@@ -36,7 +36,7 @@ TEST(SmoothMatcher, FindsAnAffineMapWhateverThePolarity) {
   EXPECT_GT(match.similarity, 0.85);
 }
 
-TEST(RegisterImages, ReachesFartherThanItsFinestLevelAndViewsAFixedImageOnceInEach) {
+TEST(RegisterImages, ReachesFartherThanItsFinestLevelAndViewsEachImageOnceInARound) {
   const Affine2 truth = Affine2::translation({7, -5}) * map_of({0.05}, kCentre);
   const std::array images{texture(), warped(texture(), truth.inverse(), {96, 96})};
   Viewer viewer({.scales = 3, .orientations = 6, .sigma = 2.4, .k_step = 0.55});
@@ -55,14 +55,13 @@ TEST(RegisterImages, ReachesFartherThanItsFinestLevelAndViewsAFixedImageOnceInEa
             },
         .measure =
             [&](std::size_t, const JetView& a, const JetView& b) {
-              step = match_views(a, b, {Polarity::kSame}, Model::kRigid, {0.7, 2}, 1).motion.map;
+              step = match_views(a, b, Emphasis::kContrast, Model::kRigid, {0.7, 2}, 1).motion.map;
             },
         .solve =
-            [&](int) {
+            [&] {
               found = found * step;
               return std::vector<std::size_t>{0};
-            },
-        .fixed = 0};
+            }};
   };
   const std::array<std::function<Level()>, 2> levels{std::bind_front(level_at, 3),
                                                      std::bind_front(level_at, 1)};
@@ -70,7 +69,7 @@ TEST(RegisterImages, ReachesFartherThanItsFinestLevelAndViewsAFixedImageOnceInEa
   register_images(levels, run);
   for (const PixelPoint p : {PixelPoint{25, 25}, {70, 60}})
     EXPECT_LT(length(found(p) - truth(p)), 0.1);
-  EXPECT_THAT(views, testing::ElementsAre(2, 6));
+  EXPECT_THAT(views, testing::ElementsAre(6, 6));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include "jetmatch/base/statistics.h"
 #include "jetmatch/series/doubt.h"
 
+#include "jetmatch/placement/fit_warp.h"
+
 namespace jetmatch {
 namespace {
 
@@ -15,7 +17,8 @@ constexpr std::size_t kLeastForHabits = 4;
 constexpr double kMajority = 0.75;
 // Two groups are distinct if each lies this many of its deviations from zero.
 constexpr double kDistinctTwins = 2.5;
-constexpr int kMostRounds = 8;
+constexpr int kMostRounds = 12;
+constexpr double kSettledDeg = 0.05;
 // Steps fall short, because the measured curvature is too high.
 constexpr double kStepGain = 1.5;
 // Sections of one series stretch by this much, and a wrong size costs at most that similarity.
@@ -24,6 +27,7 @@ constexpr double kScaleStrength = 0.08;
 
 struct Pilot {
   const Member* member = nullptr;
+  const Specimen* specimen = nullptr;
   RefinedFit fit;
   Stance stance;
   double margin = -1;
@@ -36,7 +40,7 @@ std::vector<Pilot> place_pilots(const Placer& placer, std::span<const Member> me
     const Location location = locate(placer.album, placer.views, *member.specimen, member.known);
     if (location.fits.empty()) return;
     const RefinedFit& best = location.fits.front();
-    pilots[i] = {&member, best, stance_of(best, placer.views),
+    pilots[i] = {&member, member.specimen, best, stance_of(best, placer.views),
                  rival_of(best, location, placer.views).margin};
   });
   std::erase_if(pilots, [](const Pilot& pilot) { return pilot.member == nullptr; });
@@ -92,15 +96,13 @@ std::pair<cv::Vec2d, cv::Matx22d> over_slopes(const Landscape& landscape) {
 }
 
 // Newton's method on the summed similarity, with each pilot's depth free.
-Tilt best_common_tilt(const Placer& placer, std::vector<Pilot> pilots) {
+Tilt best_common_tilt(const Placer& placer, std::span<Pilot> pilots, Tilt tilt) {
   const AtlasViews& views = placer.views;
-  unite_twins(pilots, views);
-  Tilt tilt = median_tilt(pilots);
   std::vector<std::optional<Refiner>> refiners(pilots.size());
   for (int round = 0; round < kMostRounds; ++round) {
     placer.run.for_each("finding the cutting angle", pilots.size(), [&](std::size_t i) {
       Pilot& pilot = pilots[i];
-      if (!refiners[i]) refiners[i].emplace(views, *pilot.member->specimen, pilot.fit);
+      if (!refiners[i]) refiners[i].emplace(views, *pilot.specimen, pilot.fit);
       pilot.fit = refiners[i]->refined(pilot.fit,
                                        {.tilt_ml_deg = tilt.ml_deg, .tilt_dv_deg = tilt.dv_deg}, 1);
     });
@@ -118,9 +120,23 @@ Tilt best_common_tilt(const Placer& placer, std::vector<Pilot> pilots) {
     const double degrees = to_degrees(cv::norm(step));
     step *= std::min(1.0, 2.5 / degrees);
     tilt = tilt_of({0, cut.slope_right + step[0], cut.slope_down + step[1]});
-    if (degrees < 0.15) break;
+    if (degrees < kSettledDeg) break;
   }
   return tilt;
+}
+
+// A bend can pass for a tilt, so the angle is fitted again once the pilots' bends are taken out.
+Tilt cutting_angle(const Placer& placer, std::vector<Pilot> pilots) {
+  unite_twins(pilots, placer.views);
+  const Tilt bent = best_common_tilt(placer, pilots, median_tilt(pilots));
+  std::vector<std::optional<Specimen>> unbent(pilots.size());
+  Warper warper(placer.views);
+  placer.run.for_each("finding the cutting angle", pilots.size(), [&](std::size_t i) {
+    const Member& member = *pilots[i].member;
+    pilots[i].specimen =
+        &unbent[i].emplace(warper.unbent({*member.as_mounted, member.pieces(), pilots[i].fit}));
+  });
+  return best_common_tilt(placer, pilots, bent);
 }
 
 double stated_log_scale(std::optional<double> pixel_um) { return std::log(pixel_um.value_or(1)); }
@@ -161,14 +177,14 @@ std::optional<bool> commonly_half(std::span<const Example> examples) {
 }  // namespace
 
 std::optional<Habits> learn_habits(const Placer& placer, std::span<const Member> members) {
-  const std::vector<Pilot> pilots = place_pilots(placer, members);
+  std::vector<Pilot> pilots = place_pilots(placer, members);
   if (pilots.empty()) return std::nullopt;
   std::vector<Example> examples;
   for (const Pilot& pilot : pilots) {
     examples.push_back({pilot.stance, pilot.member->pixel_size_um,
                         pilot.member->specimen->spreads().front().size()});
   }
-  return habits_of(best_common_tilt(placer, pilots), examples);
+  return habits_of(cutting_angle(placer, std::move(pilots)), examples);
 }
 
 Habits habits_of(Tilt tilt, std::span<const Example> examples) {

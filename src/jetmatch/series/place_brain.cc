@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <opencv2/imgproc.hpp>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -15,8 +14,7 @@
 namespace jetmatch {
 namespace {
 
-// The longest side of the pictures that placing works on, and of those that they are made from.
-constexpr int kAnatomySide = 384;
+// The longest side of the pictures that placing works on.
 constexpr int kReadSide = 1024;
 // A section may lie this far beyond its neighbours, whose depths are no more exact.
 constexpr double kOrderSlackUnits = 1.5;
@@ -30,6 +28,19 @@ SeriesOptions series_options(const PlaceOptions& options) {
 // Sections are placed in square pixels.
 cv::Size square_box(const Section& section) {
   return {section.box.width, std::max(1, cvRound(section.square_size().height))};
+}
+
+Affine2 to_square_pixels(const Section& section) {
+  return Affine2::scaling(1, 1.0 * square_box(section).height / section.box.height);
+}
+
+Member member_of(const Section& section, const Specimen& specimen, const PlaceOptions& options,
+                 const AtlasViews& views) {
+  Member member = member_for(section, specimen, options, views);
+  member.box = section.box.size();
+  for (const auto& [pixel, point] : section.landmarks)
+    member.landmarks.push_back({to_square_pixels(section)(pixel), point});
+  return member;
 }
 
 Placement without_tissue(const PlaceOptions& options) {
@@ -48,7 +59,7 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
     const std::optional<Specimen>* specimen = specimens.find(section);
     if (section.series != series || specimen == nullptr) continue;
     if (*specimen) {
-      members.push_back(member_for(section, **specimen, brain.options, placer.views));
+      members.push_back(member_of(section, **specimen, brain.options, placer.views));
       rows.push_back(row);
     } else {
       brain.placements[row] = without_tissue(brain.options);
@@ -56,11 +67,8 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
     }
   }
   PlacedSeries placed = place_series(placer, std::move(members), series_options(brain.options));
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Section& section = brain.sections[rows[i]];
-    brain.placements[rows[i]] =
-        resized(std::move(placed.placements[i]), square_box(section), section.box.size());
-  }
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    brain.placements[rows[i]] = std::move(placed.placements[i]);
   brain.series[series] = placed.fit;
   for (std::string& warning : placed.warnings) {
     if (brain.series.size() > 1) {
@@ -84,14 +92,10 @@ std::vector<std::size_t> sound_fellows(const Brain& brain, std::size_t index) {
 
 Example example_of(const Section& section, const Placement& placement, const AtlasViews& views) {
   const Placement square = resized(placement, section.box.size(), square_box(section));
-  std::vector<cv::Point2f> outline;
-  for (const auto& contour : square.tissue) {
-    for (const auto [x, y] : contour) outline.emplace_back(cv::Point2d(x, y));
-  }
   // A sagittal section's side is its depth, and says nothing of its outline.
   const bool halves = views.cutting() != CuttingPlane::kSagittal;
   return {stance_of({square.plane, halves ? square.hemisphere : Hemisphere::kWhole}, views),
-          section.pixel_size_um, std::sqrt(cv::boundingRect(outline).area() + 1.0)};
+          section.pixel_size_um, std::sqrt(bounds_of(square.tissue).area() + 1.0)};
 }
 
 DepthRange between_neighbours(const Brain& brain, const Section& section,
@@ -113,7 +117,8 @@ DepthRange between_neighbours(const Brain& brain, const Section& section,
 
 void Specimens::add(const Section& section, const Image& anatomy) {
   auto specimen = (partial_ ? Specimen::of_part : Specimen::of_section)(
-      shrunk_to(anatomy, kAnatomySide), square_box(section));
+      anatomy, square_box(section),
+      {transformed(section.damage, to_square_pixels(section)), shelf_});
   const std::scoped_lock lock(mutex_);
   by_key_.emplace(section.key, std::move(specimen));
 }
@@ -149,7 +154,7 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
     return;
   }
   const AtlasViews& views = placer.views;
-  Member member = member_for(section, **specimens.find(section), brain.options, views);
+  Member member = member_of(section, **specimens.find(section), brain.options, views);
   if (placement.side_source == SideSource::kInferred && !member.face_is_given) {
     member.known.mirrored = pose_of(placement.plane, views.cutting()).mirrored;
     member.side_source = SideSource::kInferred;
@@ -162,11 +167,11 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
       examples.push_back(example_of(brain.sections[i], brain.placements[i], views));
     adopt(habits_of(*series.tilt, examples), member);
   }
-  if (series.spacing_um && section.nr && !member.known.depths) {
+  if (series.spacing_um && section.nr && !member.known.depths && member.landmarks.empty()) {
     member.known.depths = between_neighbours(brain, section, fellows, views);
   }
   PlacedSeries placed = place_series(placer, {std::move(member)}, {Sharing::kNothing});
-  placement = resized(std::move(placed.placements[0]), square_box(section), section.box.size());
+  placement = std::move(placed.placements[0]);
 }
 
 }  // namespace jetmatch

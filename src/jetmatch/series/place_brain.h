@@ -11,7 +11,8 @@ namespace jetmatch {
 // The sections of a brain as placing sees them. Any number of threads may add at once.
 class Specimens {
  public:
-  explicit Specimens(bool partial) : partial_(partial) {}
+  explicit Specimens(bool partial, Shelf shelf = {})
+      : partial_(partial), shelf_(std::move(shelf)) {}
 
   // `anatomy` shows the section's box in square pixels.
   void add(const Section& section, const Image& anatomy);
@@ -22,6 +23,7 @@ class Specimens {
 
  private:
   bool partial_;
+  Shelf shelf_;
   std::mutex mutex_;
   std::map<std::size_t, std::optional<Specimen>> by_key_;
 };

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
-#include "jetmatch/placement/fit_warp.h"
+#include "jetmatch/series/conclude.h"
 #include "jetmatch/series/doubt.h"
 #include "jetmatch/series/habits.h"
+#include "jetmatch/series/mending.h"
 #include "jetmatch/series/order.h"
 #include "jetmatch/series/sides.h"
+
+#include "jetmatch/series/landmarks.h"
 
 namespace jetmatch {
 namespace {
@@ -19,31 +22,6 @@ Belief belief_in(double pixel_size_um) { return {std::log(pixel_size_um), 0.12, 
 void locate_member(const Placer& placer, Member& member) {
   member.location = locate(placer.album, placer.views, *member.specimen, member.known);
   if (!member.location.fits.empty()) member.fit = member.location.fits.front();
-}
-
-std::vector<Candidate> candidates_of(const Member& member, const AtlasViews& views) {
-  std::vector<double> taken{views.depth_of(member.fit->plane)};
-  std::vector<Candidate> candidates;
-  for (const RefinedFit& fit : member.location.fits) {
-    const double depth_um = views.depth_of(fit.plane);
-    const auto is_same = [&](double um) { return std::abs(um - depth_um) < 2 * views.unit_um(); };
-    if (std::ranges::any_of(taken, is_same)) continue;
-    taken.push_back(depth_um);
-    candidates.push_back({depth_um, fit.similarity, fit.plane});
-  }
-  return candidates;
-}
-
-DepthProfile profile_of(const Member& member, const AtlasViews& views) {
-  const std::vector<float>& scores = member.location.profile;
-  const auto searched = [](float score) { return score > -1; };
-  const auto first = std::ranges::find_if(scores, searched);
-  const auto end = std::find_if(scores.rbegin(), scores.rend(), searched).base();
-  const DepthGrid grid = depth_grid(views);
-  DepthProfile profile{
-      grid.at(static_cast<int>(first - scores.begin())), grid.step_um, {first, end}};
-  for (float& score : profile.scores) score = std::max(score, 0.0F);
-  return profile;
 }
 
 // A stated pixel size that makes the brain another animal's size would also spoil every area.
@@ -60,29 +38,6 @@ void check_size(const Habits& habits, std::span<const Member> members, const Atl
       std::exp(-habits.log_scale->value), views.atlas().name));
 }
 
-Placement conclude(const Member& member, const AtlasViews& views, bool set_misfits, Run& run) {
-  if (!member.fit) return {.note = "the atlas has no tissue within the depths that were allowed"};
-  const RefinedFit& fit = *member.fit;
-  const Hemisphere hemisphere = hemisphere_of(member, views);
-  const bool side_is_named = member.known.side == hemisphere;
-  Placement placement{.plane = fit.plane,
-                      .mapping = fit_warp(views, *member.specimen, fit, run),
-                      .hemisphere = hemisphere,
-                      .side_source = side_is_named ? SideSource::kUser : member.side_source,
-                      .score = fit.similarity,
-                      .candidates = candidates_of(member, views),
-                      .profile = profile_of(member, views),
-                      .votes = Refiner(views, *member.specimen, fit).votes(fit),
-                      .tissue = member.specimen->outlines()};
-  const Doubt doubt = weigh(member, placement.votes, set_misfits, views);
-  std::vector<std::string> reasons = member.doubts;
-  reasons.insert(reasons.end(), doubt.reasons.begin(), doubt.reasons.end());
-  placement.status = reasons.empty() ? Status::kOk : Status::kCheck;
-  placement.note = fmt::format("{}", fmt::join(reasons, "; "));
-  placement.depth_sd_um = doubt.depth_sd_um;
-  return placement;
-}
-
 }  // namespace
 
 PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
@@ -93,11 +48,14 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
       member.known.log_scale = belief_in(*member.pixel_size_um);
     }
   }
+  placer.run.for_each("mending", members.size(), [&](std::size_t i) { mend(placer, members[i]); });
   const bool shares = options.sharing != Sharing::kNothing && members.size() > 1;
   const std::optional<Habits> habits = shares ? learn_habits(placer, members) : std::nullopt;
 
   placer.run.for_each("placing", members.size(), [&](std::size_t i) {
+    const Constraints given = members[i].known;
     if (habits) adopt(*habits, members[i]);
+    hold_to_landmarks(placer, given, members[i]);
     locate_member(placer, members[i]);
   });
   if (habits) turn_face_down_members(placer, members);
@@ -120,10 +78,7 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
                     "Other cuts need --plane, and crops need --partial",
                     views.atlas().name));
   }
-  result.placements.resize(members.size());
-  placer.run.for_each("warping", members.size(), [&](std::size_t i) {
-    result.placements[i] = conclude(members[i], views, misfits, placer.run);
-  });
+  result.placements = conclude(placer, members, shares, misfits);
   return result;
 }
 

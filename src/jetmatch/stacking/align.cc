@@ -5,9 +5,9 @@
 #include "jetmatch/registration/rigid_match.h"
 #include "jetmatch/stacking/doubt.h"
 #include "jetmatch/stacking/frame.h"
-#include "jetmatch/stacking/start.h"
-
+#include "jetmatch/stacking/mend.h"
 #include "jetmatch/stacking/solve.h"
+#include "jetmatch/stacking/start.h"
 
 namespace jetmatch::serial {
 namespace {
@@ -19,7 +19,7 @@ struct Pass {
   int neighbours;
   // In pixels; closer nodes would only repeat each other.
   int node_spacing;
-  Matching matching;
+  Emphasis emphasis = Emphasis::kContrast;
   Tolerance tolerance;
   // How often the nodes are followed, each time from the last fit.
   int rounds = 1;
@@ -32,11 +32,12 @@ constexpr Pass kFormPass{
 constexpr Pass kTexturePass{.bank = {.scales = 2, .orientations = 6, .sigma = 3.2, .k_step = 0.7},
                             .neighbours = 3,
                             .node_spacing = 8,
-                            .matching = {.emphasis = Emphasis::kTexture},
+                            .emphasis = Emphasis::kTexture,
                             .tolerance = {.least = 0.3, .times_median = 0.7},
                             .rounds = 2};
 constexpr Pass kBendPass{.bank = kFormBank, .neighbours = 2, .node_spacing = 6};
-constexpr BendOptions kBend{.smoothness = 1.5};
+// A softer sheet undoes more of a local bend, but also follows the anatomy of intact sections.
+constexpr Elasticity kElasticity{.stretching = 0.25, .bending = 0.7, .tolerance = 0.6};
 // Pixel sizes come in steps of this many to an octave, so that most links share their views.
 constexpr double kSizesPerOctave = 2;
 // A link has settled once it moves less than this, in its pixels, or after so many passes.
@@ -47,7 +48,7 @@ constexpr int kMostTexturePasses = 3;
 constexpr std::array kDiameters = {110.0, 220.0, 440.0};
 // At most this many cells of the bends' lattice span the largest section.
 constexpr double kBendCells = 40;
-// Links to a doubtful section still place it, but do not move the others.
+// Links to a doubtful or mended section still place it, but do not move the others.
 constexpr double kDoubtfulReliance = 1e-3;
 // Similarity surfaces span a fifth of the section each way, and need no refining.
 constexpr RigidOptions kSurface{.reach = 20, .step = 4, .precision = 4};
@@ -86,8 +87,7 @@ double relative_move(const Link& link, std::span<const Piece> before,
 
 class Aligner {
  public:
-  Aligner(const Series& series, Model model, Run& run)
-      : series_(series), model_(model), run_(run), reliance_(series.size(), 1) {}
+  Aligner(Series& series, Model model, Run& run) : series_(series), model_(model), run_(run) {}
 
   Alignment align() {
     const std::vector<double> sizes = diameters();
@@ -105,13 +105,14 @@ class Aligner {
     passes_ = 1 + levels.size() + bending.size();
 
     run_.progress("Aligning", 0, passes_);
-    const Start start = starting_poses(series_, model_, form_viewer_, run_);
-    poses_ = start.poses;
-    restore_form(series_, reliance_, model_, poses_);
-    const std::optional<int> upright = upright_section(series_, start.convincing);
-    settle_frame(series_, upright.value_or(typical_section(poses_, reliance_)), model_, poses_);
-    impose_stated_turns(series_, poses_);
-    register_images(levels, run_);
+    std::optional<int> upright = pose_roughly(levels.front());
+    if (model_ == Model::kElastic) {
+      mend([&] {
+        ++passes_;
+        upright = pose_roughly(levels.front());
+      });
+    }
+    register_images(std::span(levels).subspan(1), run_);
     settle_frame(series_, upright.value_or(typical_section(poses_, reliance_)), model_, poses_);
     register_images(bending, run_);
     run_.progress("Aligning", passes_, passes_);
@@ -124,6 +125,39 @@ class Aligner {
   }
 
  private:
+  // Starts afresh, and returns the section that sets the stack upright, if one does.
+  std::optional<int> pose_roughly(const std::function<Level()>& first_level) {
+    reliance_.assign(series_.size(), 1);
+    surfaces_.clear();
+    const Start start = starting_poses(series_, model_, form_viewer_, run_);
+    poses_ = start.poses;
+    restore_form(series_, reliance_, model_, poses_);
+    const std::optional<int> upright = upright_section(series_, start.convincing);
+    settle_frame(series_, upright.value_or(typical_section(poses_, reliance_)), model_, poses_);
+    impose_stated_turns(series_, poses_);
+    register_images({&first_level, 1}, run_);
+    return upright;
+  }
+
+  // A tear may have misled the search and cast doubt on the neighbours, so both are done again.
+  // If that turns a section over, its pieces were fitted to the wrong side, and get another try.
+  void mend(const std::function<void()>& pose_afresh) {
+    const std::vector<Slice> as_mounted = series_.slices;
+    if (!mend_sections(series_, poses_, reliance_, form_viewer_, run_)) return;
+    const std::vector<Piece> before = poses_;
+    pose_afresh();
+    bool turned_over = false;
+    for (int i = 0; i < series_.size(); ++i) {
+      if (!series_.slices[i].is_mended() || (before[i].affine * poses_[i].affine).determinant() > 0)
+        continue;
+      series_.slices[i] = as_mounted[i];
+      turned_over = true;
+    }
+    if (!turned_over) return;
+    mend_sections(series_, poses_, reliance_, form_viewer_, run_);
+    pose_afresh();
+  }
+
   [[nodiscard]] std::vector<double> diameters() const {
     double detail = 0;
     for (const Slice& slice : series_.slices) {
@@ -148,7 +182,7 @@ class Aligner {
     };
     level.measure = [&](std::size_t k, const JetView& a, const JetView& b) {
       Link& link = links_[k];
-      const ViewMatch match = match_views(a, b, pass.matching, model_, pass.tolerance, pass.rounds);
+      const ViewMatch match = match_views(a, b, pass.emphasis, model_, pass.tolerance, pass.rounds);
       const Affine2& from = poses_[link.first].affine;
       link.motion = match.motion;
       link.motion.map = poses_[link.second].affine.inverse() * match.motion.map * from;
@@ -173,7 +207,7 @@ class Aligner {
       surfaces_[k] = {link.first, link.second, link.agreement, slid.surface,
                       slid.surface_step * link.pixel};
     };
-    level.solve = [=, this](int) {
+    level.solve = [=, this] {
       errors_ = solve_poses(series_, links_, reliance_, model_, poses_);
       if (is_first) set_doubtful_aside();
       return std::vector<std::size_t>();
@@ -185,7 +219,7 @@ class Aligner {
   Level textures(double diameter) {
     Level level = level_for(kTexturePass, diameter);
     level.most_rounds = kMostTexturePasses;
-    level.solve = [this](int) {
+    level.solve = [this] {
       const std::vector<Piece> before = poses_;
       errors_ = solve_poses(series_, links_, reliance_, model_, poses_);
       std::vector<std::size_t> unsettled;
@@ -206,7 +240,7 @@ class Aligner {
     cv::Mat1d shifts(static_cast<int>(links_.size()), 2 * lattice.size());
     level.measure = [=, this, nodes = lattice.nodes()](std::size_t k, const JetView& a,
                                                        const JetView& b) mutable {
-      const Bend between = bend_between(a, b, kBendPass.matching, kBend);
+      const Bend between = bend_between(a, b, kElasticity);
       double* row = shifts[static_cast<int>(k)];
       for (const PixelPoint node : nodes) {
         const PixelPoint shift = between.shift_at(node);
@@ -216,7 +250,7 @@ class Aligner {
       // Anatomy adds to a bend in proportion to the distance.
       links_[k].motion.error = links_[k].pixel * (links_[k].second - links_[k].first);
     };
-    level.solve = [=, this](int) {
+    level.solve = [=, this] {
       solve_bends(links_, shifts, lattice, reliance_, poses_);
       return std::vector<std::size_t>();
     };
@@ -227,7 +261,7 @@ class Aligner {
     agreements_ = best_agreements(series_.size(), links_);
     doubts_ = doubts_of_sections(series_, poses_, agreements_, run_);
     for (int i = 0; i < series_.size(); ++i) {
-      if (!doubts_[i].empty()) reliance_[i] = kDoubtfulReliance;
+      if (!doubts_[i].empty() || series_.slices[i].is_mended()) reliance_[i] = kDoubtfulReliance;
     }
     errors_ = solve_poses(series_, links_, reliance_, model_, poses_);
     add_doubts_of_joints(series_, links_, errors_, doubts_);
@@ -245,7 +279,7 @@ class Aligner {
         {box.x, box.y}, {cell, cell}, cvCeil(box.width / cell) + 1, cvCeil(box.height / cell) + 1};
   }
 
-  const Series& series_;
+  Series& series_;
   Model model_;
   Run& run_;
   Viewer form_viewer_{kFormPass.bank};
@@ -263,7 +297,7 @@ class Aligner {
 
 }  // namespace
 
-Alignment align_series(const Series& series, Model model, Run& run) {
+Alignment align_series(Series& series, Model model, Run& run) {
   if (series.size() > 1) return Aligner(series, model, run).align();
   Alignment alone;
   for (const Slice& slice : series.slices) {

@@ -35,10 +35,11 @@ struct Alignment {
 };
 
 // Aligns sections to each other: a coarse search between neighbours at every rotation, then phase
-// matches to several neighbours at finer and finer resolution, solved together each time.
+// matches to several neighbours at finer and finer resolution, solved together each time. The
+// elastic model also mends the slices of torn sections.
 //
 // No section may be blank. The frame is that of one sound section near the middle. The result does
 // not depend on the number of threads.
-[[nodiscard]] Alignment align_series(const Series& series, Model model, Run& run);
+[[nodiscard]] Alignment align_series(Series& series, Model model, Run& run);
 
 }  // namespace jetmatch::serial

@@ -103,7 +103,8 @@ PairSearch search_pair(const Series& series, int first, int second, Model model,
         break;
       }
       const JetView laid = view_of(b, b_shade, {proposal.map.inverse()}, pixel, 0, viewer);
-      const ViewMatch match = match_views(a_view, laid, {}, model, kFormTolerance, 2);
+      const ViewMatch match =
+          match_views(a_view, laid, Emphasis::kContrast, model, kFormTolerance, 2);
       const double credit = mounted_alike && turns_far(proposal.map) ? kFarTurnCredit : 1;
       if (credit * match.agreement > best.agreement)
         best = {proposal.map * match.motion.map, credit * match.agreement};

@@ -26,22 +26,17 @@ double deviation(const Image& image) {
 }
 
 std::vector<PixelPoint> hull_of(const Mask& mask, PixelPoint pixel) {
-  std::vector<cv::Point> points;
+  std::vector<PixelPoint> points;
   for (int row = 0; row < mask.rows; ++row) {
     int left = 0;
     int right = mask.cols - 1;
     while (left <= right && mask(row, left) == 0) ++left;
     while (right > left && mask(row, right) == 0) --right;
-    if (left <= right) points.insert(points.end(), {{left, row}, {right, row}});
+    if (left <= right)
+      points.insert(points.end(), {{1.0 * left, 1.0 * row}, {1.0 * right, 1.0 * row}});
   }
-  std::vector<PixelPoint> hull;
-  for (int corner = 0; corner < kHullCorners; ++corner) {
-    const auto [x, y] =
-        Affine2::rotation(2 * std::numbers::pi * corner / kHullCorners).linear({1, 0});
-    const cv::Point p = std::ranges::max(
-        points, {}, [way = cv::Point2d(x, y)](cv::Point q) { return way.ddot(q); });
-    hull.push_back({(p.x + 0.5) * pixel.x, (p.y + 0.5) * pixel.y});
-  }
+  std::vector<PixelPoint> hull = hull_around(points);
+  for (PixelPoint& p : hull) p = {(p.x + 0.5) * pixel.x, (p.y + 0.5) * pixel.y};
   return hull;
 }
 
@@ -80,6 +75,16 @@ ShadedSlice frame_filling(const Image& picture, cv::Size2d size, Slice::Kind kin
 }
 
 }  // namespace
+
+std::vector<PixelPoint> hull_around(std::span<const PixelPoint> points) {
+  std::vector<PixelPoint> hull;
+  for (int corner = 0; corner < kHullCorners; ++corner) {
+    const PixelPoint way =
+        Affine2::rotation(2 * std::numbers::pi * corner / kHullCorners).linear({1, 0});
+    hull.push_back(std::ranges::max(points, {}, [way](PixelPoint p) { return dot(way, p); }));
+  }
+  return hull;
+}
 
 void Slice::scale(double factor) {
   centre = factor * centre;

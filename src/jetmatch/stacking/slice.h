@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 
 #include <vector>
 
+#include "jetmatch/geometry/mapping.h"
 #include "jetmatch/image/image.h"
 
 #include "jetmatch/base/run.h"
@@ -27,21 +29,27 @@ struct Slice {
   double diameter = 0;
   // The part of the section that its shade covers.
   cv::Rect2d box;
-  // Corners of a convex polygon around the tissue.
+  // Corners of a convex polygon around the tissue, once it is mended.
   std::vector<PixelPoint> hull;
   // Size of the shade's pixels: no finer detail is known.
   double pixel = 1;
+  // The rigid motions that put its loose pieces back. A pose applies after them.
+  Mapping mending;
   // What a person has said.
   std::optional<bool> mirrored;
   std::optional<double> rotation_deg;
 
-  // Changes the unit of length.
+  // Changes the unit of length, before any mending.
   void scale(double factor);
 
   [[nodiscard]] bool blank() const { return kind == Kind::kBlank; }
+  [[nodiscard]] bool is_mended() const { return mending.pieces.size() > 1; }
   // The box around the tissue once it is mapped.
   [[nodiscard]] cv::Rect2d bounds(const Affine2& map) const;
 };
+
+// A few of `points`, which must not be empty, that give their extent in every direction.
+[[nodiscard]] std::vector<PixelPoint> hull_around(std::span<const PixelPoint> points);
 
 // A section as it is matched: 0 on the empty slide and about kTissueShade on typical tissue,
 // whatever the stain.

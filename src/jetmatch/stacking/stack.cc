@@ -50,23 +50,36 @@ void gather_slices(StackResult& result,
                                        first.note.empty() ? "it is excluded" : first.note));
 }
 
+std::string note_on(const serial::Slice& slice, const serial::AlignedSection& found) {
+  std::string note = found.doubt;
+  if (note.empty() && found.pose.affine.determinant() < 0 && !slice.mirrored)
+    note = "it fits better face down, and was turned over";
+  if (!slice.is_mended()) return note;
+  const std::size_t loose = slice.mending.pieces.size() - 1;
+  return fmt::format("{} loose {} put back{}{}", loose, loose == 1 ? "piece was" : "pieces were",
+                     note.empty() ? "" : "; ", note);
+}
+
 void adopt_poses(StackResult& result) {
   cv::Rect2d extent;
   for (std::size_t i = 0; i < result.rows.size(); ++i) {
     StackedSection& section = result.sections[result.rows[i]];
     const serial::AlignedSection& found = result.alignment.sections[i];
-    Piece& pose = section.mapping.pieces[0] = found.pose;
-    pose.affine = pose.affine * to_slice(section.input, result.pixel_size_um);
+    const serial::Slice& slice = result.series.slices[i];
+    const Affine2 from_file = to_slice(section.input, result.pixel_size_um);
+    section.pose = found.pose;
+    section.pose.affine = found.pose.affine * from_file;
+    section.mending = slice.mending;
+    for (Piece& piece : std::span(section.mending.pieces).subspan(1)) {
+      piece.affine = from_file.inverse() * piece.affine * from_file;
+      piece.mask = transformed(std::move(piece.mask), from_file.inverse());
+    }
     section.error_px = found.error;
     section.agreement = found.agreement;
-    section.note = found.doubt;
-    if (!found.doubt.empty()) {
-      section.status = Status::kCheck;
-    } else if (found.pose.affine.determinant() < 0 && !section.input.correction.mirrored) {
-      section.status = Status::kCheck;
-      section.note = "it fits better face down, and was turned over";
-    }
-    extent |= mapped_box(section.input.box, pose.affine);
+    section.note = note_on(slice, found);
+    if (!section.note.empty()) section.status = Status::kCheck;
+    extent |= mapped_box(section.input.box, section.pose.affine);
+    if (slice.is_mended()) extent |= slice.bounds(found.pose.affine);
   }
   if (!(std::max(extent.width, extent.height) <= kMaxImageSide)) {
     throw std::runtime_error(fmt::format(
@@ -79,7 +92,7 @@ void adopt_poses(StackResult& result) {
   const PixelPoint corner{edge(extent.x), edge(extent.y)};
   result.size = {cvRound(extent.br().x - corner.x), cvRound(extent.br().y - corner.y)};
   for (const std::size_t row : result.rows) {
-    Piece& pose = result.sections[row].mapping.pieces[0];
+    Piece& pose = result.sections[row].pose;
     pose.affine = Affine2::translation(-1 * corner) * pose.affine;
     pose.bend.lattice.first = pose.bend.lattice.first - corner;
   }

@@ -34,8 +34,10 @@ struct StackedSection {
   std::string note;
 
   // The rest has a meaning only if aligned().
-  // From the file's pixels to the stack's, in one piece. Only the elastic model has a bend.
-  Mapping mapping;
+  // From the file's pixels: loose pieces are put back, and then the whole is posed in the stack.
+  // Only the elastic model has pieces or a bend.
+  Mapping mending;
+  Piece pose;
   // How far it may be from where its neighbours would have it, in the stack's pixels.
   double error_px = 0;
   // With the neighbour that it matches best, from 0 to 1.
@@ -44,6 +46,8 @@ struct StackedSection {
   int plane = 0;
 
   [[nodiscard]] bool aligned() const { return status == Status::kOk || status == Status::kCheck; }
+  // Both together. It is not kept, since each piece needs its own copy of the bend.
+  [[nodiscard]] Mapping mapping() const { return serial::posed(mending, pose); }
 };
 
 struct StackResult {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
+#include "jetmatch/image/enclosure.h"
+#include "jetmatch/image/mask.h"
 #include "jetmatch/image/resample.h"
 
 namespace jetmatch::serial {
@@ -15,6 +18,24 @@ constexpr int kSideStep = 16;
 constexpr double kOversampling = 1.5;
 
 }  // namespace
+
+std::vector<Mask> cells_of(const Mapping& mapping, const Affine2& to_mask, cv::Size size) {
+  std::vector<Mask> cells(mapping.pieces.size());
+  cells[0] = Mask(size, 255);
+  for (std::size_t i = cells.size() - 1; i > 0; --i) {
+    cells[i] = enclosed(mapping.pieces[i].mask, to_mask, size) & cells[0];
+    cells[0] &= ~cells[i];
+  }
+  return cells;
+}
+
+Mapping posed(Mapping mending, const Piece& pose) {
+  for (Piece& piece : mending.pieces) {
+    piece.affine = pose.affine * piece.affine;
+    piece.bend = pose.bend;
+  }
+  return mending;
+}
 
 Image render(const Slice& slice, const Shade& shade, const Piece& pose, const cv::Rect& window,
              double pixel) {
@@ -32,7 +53,16 @@ Image render(const Slice& slice, const Shade& shade, const Piece& pose, const cv
                             Affine2::translation({-box.x, -box.y});
   const Affine2 to_frame{pixel, 0, pixel * window.x, 0, pixel, pixel * window.y};
   const float outside = slice.kind == Slice::Kind::kOutlined ? 0 : kTissueShade;
-  return resampled(source, to_source, mapping_of(pose), to_frame, window.size(), outside);
+  if (!slice.is_mended())
+    return resampled(source, to_source, mapping_of(pose), to_frame, window.size(), outside);
+  // Glass is 0, so the pieces add up, and no seam shows where two meet.
+  Image sum(window.size(), 0.0F);
+  const Mapping whole = posed(slice.mending, pose);
+  for (std::size_t i = 0; const Mask& cell : cells_of(whole, to_source, source.size())) {
+    sum += resampled(source.mul(share_of(cell)), to_source, mapping_of(whole.pieces[i++]), to_frame,
+                     window.size());
+  }
+  return sum;
 }
 
 JetView view_of(const Slice& slice, const Shade& shade, const Piece& pose, double pixel,

@@ -6,7 +6,15 @@
 
 namespace jetmatch::serial {
 
-// The part `window` of the frame, in pixels of size `pixel`, as a posed section fills it.
+// For each piece of `mapping`, the pixels that it holds on a mask of `size`.
+[[nodiscard]] std::vector<Mask> cells_of(const Mapping& mapping, const Affine2& to_mask,
+                                         cv::Size size);
+
+// Each piece of `mending`, and then `pose`.
+[[nodiscard]] Mapping posed(Mapping mending, const Piece& pose);
+
+// The part `window` of the frame, in pixels of size `pixel`, as a mended and posed section fills
+// it.
 [[nodiscard]] Image render(const Slice& slice, const Shade& shade, const Piece& pose,
                            const cv::Rect& window, double pixel);
 

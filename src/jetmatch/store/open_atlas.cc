@@ -11,6 +11,8 @@
 #include "jetmatch/store/fetch.h"
 #include "jetmatch/store/load_atlas.h"
 
+#include "jetmatch/atlas/prepare.h"
+
 namespace jetmatch {
 namespace {
 
@@ -70,6 +72,13 @@ std::string content_hash(const fs::path& folder, Run& run) {
       quiet);
 }
 
+void reference_fields(Archive& archive, std::vector<Reference>& references) {
+  archive.length_of(references);
+  for (Reference& reference : references) {
+    archive(reference.name, reference.volume.grid, reference.volume.voxels);
+  }
+}
+
 void atlas_fields(Archive& archive, Atlas& atlas) {
   archive(atlas.name, atlas.labels.grid, atlas.labels.runs, atlas.labels.row_starts,
           atlas.tissue.grid, atlas.tissue.voxels, atlas.painted, atlas.extent_um, atlas.brain,
@@ -79,10 +88,7 @@ void atlas_fields(Archive& archive, Atlas& atlas) {
   for (Region& region : atlas.ontology) {
     archive(region.id, region.acronym, region.name, region.parent, region.rgb);
   }
-  archive.length_of(atlas.references);
-  for (Reference& reference : atlas.references) {
-    archive(reference.name, reference.volume.grid, reference.volume.voxels);
-  }
+  reference_fields(archive, atlas.references);
 }
 
 }  // namespace
@@ -94,6 +100,19 @@ OpenedAtlas open_atlas(const std::string& name_or_folder, Run& run) {
               {"atlas", fmt::format("{} {}", kPreparation, hash)},
               [&] { return load_atlas(folder, 1, run); }, atlas_fields, run),
           folder, hash};
+}
+
+std::vector<Reference> open_close_references(const OpenedAtlas& opened, Run& run) {
+  constexpr int kDetail = 2;
+  const Atlas& atlas = opened.atlas;
+  if (atlas.painted || working_grid(atlas.labels, kDetail).voxel_um == atlas.tissue.grid.voxel_um)
+    return {};
+  // Opening the atlas has given every warning already.
+  Run quiet = run.without_warnings();
+  return cached(
+      {"references", fmt::format("{} {}", kPreparation, opened.hash)},
+      [&] { return load_atlas(opened.folder, kDetail, quiet).references; }, reference_fields,
+      quiet);
 }
 
 }  // namespace jetmatch

@@ -16,4 +16,7 @@ inline constexpr const char* kDefaultAtlas = "allen-mouse";
 // fetched on first use. The first call prepares the atlas; later ones load it from the cache.
 [[nodiscard]] OpenedAtlas open_atlas(const std::string& name_or_folder, Run& run);
 
+// Its references at twice the detail, for the warp. Empty if its files hold no more.
+[[nodiscard]] std::vector<Reference> open_close_references(const OpenedAtlas& opened, Run& run);
+
 }  // namespace jetmatch

@@ -23,11 +23,22 @@ Written write_aligned(const StackResult& result, const StackedSection& section,
   OmeLayout layout = full.layout();
   layout.size = result.size;
   layout.pixel_size_um = result.pixel_size_um;
+  const Mapping mapping = section.mapping();
   write_ome_tiff(path, layout, [&](int, int channel, const cv::Rect& area) {
     run.throw_if_cancelled();
-    return full.posed(channel, section.mapping, area);
+    return full.posed(channel, mapping, area);
   });
   return {path, layout, full.background()};
+}
+
+// One grid cannot follow a tear exactly, so each piece also gets its own.
+void write_fields(const Mapping& mapping, const std::string& stem, OutputSet& out) {
+  out.write("fields/" + stem + ".csv", to_csv(field_table(mapping)));
+  if (mapping.pieces.size() == 1) return;
+  const std::string prefix = "pieces/" + stem + ".";
+  out.write(prefix + "outlines.csv", to_csv(outlines_table(mapping)));
+  for (int number = 0; const Piece& piece : mapping.pieces)
+    out.write(prefix + std::to_string(number++) + ".csv", to_csv(field_table(mapping_of(piece))));
 }
 
 // Holds the values and channels of every section. It is in colour if all are colour or grey.
@@ -112,8 +123,7 @@ void save(const StackResult& result, const fs::path& folder, Run& run) {
     if (!section.aligned()) return;
     planes[section.plane] =
         write_aligned(result, section, out.stage("aligned/" + stems[i] + ".ome.tif"), run);
-    if (!section.mapping.pieces[0].bend.shifts.empty())
-      out.write("fields/" + stems[i] + ".csv", to_csv(field_table(section)));
+    if (!section.pose.bend.shifts.empty()) write_fields(section.mapping(), stems[i], out);
   });
   write_volume(result, planes, out.stage("volume.ome.tif"), run);
   run.with_threads([&] { write_report(result, out.stage("report.html")); });

@@ -20,8 +20,10 @@ namespace jetmatch {
 
 // The rows of transforms.csv.
 [[nodiscard]] Table transforms_table(const StackResult& result);
-// For a bent section, points of its file and where they lie in the stack.
-[[nodiscard]] Table field_table(const StackedSection& section);
+// For a bent section or one piece of it, points of its file and where they lie in the stack.
+[[nodiscard]] Table field_table(const Mapping& mapping);
+// The corners of the outlines of its loose pieces, in its file.
+[[nodiscard]] Table outlines_table(const Mapping& mapping);
 
 void write_report(const StackResult& result, const std::filesystem::path& path);
 

@@ -24,7 +24,7 @@ Table transforms_table(const StackResult& result) {
                "rotation_deg", "mirrored", "error_px", "error_um", "agreement", "note"}};
   for (const StackedSection& section : result.sections) {
     const Section& input = section.input;
-    const Affine2& m = section.mapping.pieces[0].affine;
+    const Affine2& m = section.pose.affine;
     const auto found = [&](Cell cell) { return section.aligned() ? std::move(cell) : Cell(); };
     const auto number = [&](double value, int decimals) {
       return found(std::isfinite(value) ? rounded(value, decimals) : Cell());
@@ -42,13 +42,29 @@ Table transforms_table(const StackResult& result) {
   return table;
 }
 
-Table field_table(const StackedSection& section) {
+Table field_table(const Mapping& mapping) {
   Table table{{"stack_x", "stack_y", "image_x", "image_y"}};
-  const Piece& piece = section.mapping.pieces[0];
-  for (const PixelPoint node : piece.bend.lattice.nodes()) {
-    const PixelPoint source = piece.inverse(node);
+  const Piece& largest = mapping.pieces[0];
+  for (const PixelPoint node : largest.bend.lattice.nodes()) {
+    // Where a piece has left a gap, that piece's own field goes on.
+    const Piece& gone = mapping.pieces[mapping.piece_at(largest.inverse(node))];
+    const PixelPoint source = mapping.inverse(node).value_or(gone.inverse(node));
     table.rows.push_back({rounded(node.x, kPixelDecimals), rounded(node.y, kPixelDecimals),
                           rounded(source.x, kPixelDecimals), rounded(source.y, kPixelDecimals)});
+  }
+  return table;
+}
+
+Table outlines_table(const Mapping& mapping) {
+  Table table{{"piece", "outline", "image_x", "image_y"}};
+  for (int piece = 1; piece < std::ssize(mapping.pieces); ++piece) {
+    for (int number = 1; const auto& outline : mapping.pieces[piece].mask) {
+      for (const auto [x, y] : outline) {
+        table.rows.push_back(
+            {whole(piece), whole(number), rounded(x, kPixelDecimals), rounded(y, kPixelDecimals)});
+      }
+      ++number;
+    }
   }
   return table;
 }

@@ -33,6 +33,14 @@ constexpr int kSheetRows = 16;
 constexpr int kJpegBlock = 8;
 constexpr double kMargin = 1.06;
 
+// A mended slice no longer has the hull that it had, but its box held that.
+serial::Slice as_mounted(serial::Slice slice) {
+  if (!slice.is_mended()) return slice;
+  slice.mending = {};
+  slice.hull = {{slice.box.x, slice.box.y}, {slice.box.br().x, slice.box.br().y}};
+  return slice;
+}
+
 // Both pictures of a section are at one scale, each centred on the tissue of the whole series.
 class Pictures {
  public:
@@ -40,7 +48,7 @@ class Pictures {
     cv::Rect2d before;
     cv::Rect2d after;
     for (int i = 0; i < report.series.size(); ++i) {
-      before |= report.series.slices[i].bounds({});
+      before |= as_mounted(report.series.slices[i]).bounds({});
       after |= report.series.slices[i].bounds(report.alignment.sections[i].pose.affine);
     }
     const double width = kMargin * std::max(before.width, after.width);
@@ -85,7 +93,7 @@ class Pictures {
       const serial::Shade shade = report_.series.shade(first + row);
       const Piece& pose = report_.alignment.sections[first + row].pose;
       const cv::Rect cell({0, row * size().height}, size());
-      render(slice, shade, {}, before_, pixel_).convertTo(sheet(cell), CV_8U);
+      render(as_mounted(slice), shade, {}, before_, pixel_).convertTo(sheet(cell), CV_8U);
       render(slice, shade, pose, after_, pixel_)
           .convertTo(sheet(cell + cv::Point(size().width, 0)), CV_8U);
     }
