@@ -8,10 +8,10 @@ import numpy as np
 import tifffile
 from distortions import Mask, glass_level, read_grey
 from harness import DATA, jetmatch
+from locating import locate, place
 from numpy.typing import NDArray
 from PIL import Image
 from placed import MOUSE, SECTIONS, files_of
-from results import locate, place
 from scipy import ndimage
 from visualign import ALLEN_VOXEL_UM, Floats, slice_points
 

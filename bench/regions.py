@@ -11,8 +11,8 @@ import pandas as pd
 import PyNutil
 import tifffile
 from harness import DATA, jetmatch, print_table, require_data
+from locating import write_points
 from numpy.typing import NDArray
-from results import write_points
 from truth import Truth
 
 SOURCE = DATA / "atlases" / "allen_source"

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from distortions import DISTORTIONS, Distortion, Picture, Sources
+from locating import locate, pixel_um, place, placed_sections
 from numpy.typing import ArrayLike
 from placed import files_of
-from results import locate, pixel_um, place, placed_sections
 from scipy import ndimage
 from visualign import Floats
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from anatomy import glass_shares, granule_share, peoples_points_with_a_region
 from harness import DATA, jetmatch, print_table, require_data
+from locating import locate, on_plane, place, placed_sections, positions
 from PIL import Image
 from placed import MOUSE, SECTIONS, files_of, import_allen
-from results import locate, on_plane, place, placed_sections, positions
 from same_tissue import Mounting, Trial, centres, chosen_files, distances, keeps_region, trials
 from truth import Truth
 from visualign import (

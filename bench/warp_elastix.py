@@ -11,8 +11,8 @@ import numpy as np
 import tifffile
 from distortions import Picture
 from harness import print_table, require_data
+from locating import on_plane, pixel_um, placed_sections, positions
 from placed import MOUSE, import_allen
-from results import on_plane, pixel_um, placed_sections, positions
 from same_tissue import Mounting, chosen_files, distances, keeps_region, trials
 from scipy import ndimage
 from visualign import ALLEN_VOXEL_UM, Floats

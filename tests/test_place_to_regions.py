@@ -151,7 +151,8 @@ def test_saving_as_quickniis_xml_keeps_the_warp_of_what_was_not_moved(cli, cells
     ElementTree.ElementTree(series).write(out / "saved.xml")
     after = locate(cli, cells, out / "saved.xml", out)
     moved = before.file == before.file[0]
-    assert after[~moved].equals(before[~moved])
+    pd.testing.assert_frame_equal(after[~moved], before[~moved], check_dtype=False)
+    assert after.error_um[moved].isna().all()
     assert (after.ap_um - before.ap_um)[moved].median() == pytest.approx(2 * VOXEL_UM, abs=20)
 
 

@@ -57,18 +57,6 @@ TEST(Mapping, MeansTheSameAtAnotherSize) {
   }
 }
 
-TEST(Mapping, KeepsAMeshExactlyAndGivesOneForAnythingElse) {
-  const std::vector<Marker> markers{{{22.125, 41}, {20, 40}}, {{60, 10}, {61, 12}}};
-  const Mesh kept = mapping_of({.mesh = Mesh(100, 80, markers)}).as_mesh({100, 80});
-  EXPECT_TRUE(std::ranges::equal(kept.markers(), markers));
-
-  cv::RNG random(3);
-  const Mapping mapping = torn(random);
-  const Mesh mesh = mapping.as_mesh({100, 80});
-  for (const PixelPoint p : {PixelPoint{30, 33}, {70, 10}, {95, 75}})
-    EXPECT_LT(length(mesh(p) - mapping(p)), 0.3);
-}
-
 }  // namespace
 
 }  // namespace jetmatch

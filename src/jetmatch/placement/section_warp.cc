@@ -114,6 +114,12 @@ Image SectionWarp::blank(int shrink) const {
   return blank;
 }
 
+Image SectionWarp::unstained(int shrink) const {
+  constexpr double kNegligible = 0.02;
+  if (closeup().patchiness < kNegligible) return {mount_.size() / shrink, 0.0F};
+  return closeup().patchiness * blank(shrink);
+}
+
 Image SectionWarp::laid(const Image& on_plane, int shrink) const {
   return drawn(resized(on_plane, mount_.size() / shrink), mount_.positions(bend_, shrink));
 }
@@ -125,8 +131,7 @@ Restainer::Likeness SectionWarp::restained() const {
   // Glass shows the shade of a ventricle, and of nothing else.
   Image hollow = drawn(resized(atlas_.tissue() - atlas_.solid(), size), positions);
   hollow.setTo(0, resized(share_of(mount_.damaged() | ~mount_.scanned()), size) > 0);
-  const Image tissue = resized(share_of(mount_.tissue()), size) +
-                       task_.specimen.closeup().patchiness * blank(shrink);
+  const Image tissue = resized(share_of(mount_.tissue()), size) + unstained(shrink);
   const Image present = cv::max(tissue.mul(tissue), hollow);
   const auto [section, weights] = carried(resized(mount_.picture(), size), present, positions);
   return atlas_.like(section, weights, series_, !task_.specimen.is_part());
@@ -161,8 +166,7 @@ SectionWarp::Evidence SectionWarp::fit(const WarpScale& scale, ResidualMeter& me
                                  kCloseupBlur * std::max(mount_.detail(), 1.0) / scale.shrink);
   const Image solid = resized(atlas_.solid(), size);
   const Bonds bonds = mount_.bonds(bend_.lattice, scale.shrink * distance_from(solid < 0.5));
-  const Patcher section(mount_, task_.specimen.closeup().patchiness * blank(scale.shrink),
-                        task_.specimen.is_part(), scale.shrink);
+  const Patcher section(mount_, unstained(scale.shrink), task_.specimen.is_part(), scale.shrink);
   const Elasticity elasticity{scale.stretching / scale.cell, scale.bending / scale.cell,
                               kTolerance * scale.shrink};
   const Affine2 to_canvas =

@@ -63,6 +63,8 @@ class SectionWarp {
   [[nodiscard]] const Bend& bend() const { return bend_; }
 
  private:
+  // The share of `blank` that is likely to be tissue.
+  [[nodiscard]] Image unstained(int shrink) const;
   [[nodiscard]] std::vector<NodeFlow> pins() const;
 
   WarpTask task_;

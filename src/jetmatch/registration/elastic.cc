@@ -18,7 +18,7 @@ constexpr float kDamping = 1e-5F;
 // Conjugate gradients stop once the residual has fallen to this share, or after so many rounds.
 // What they leave is smooth, and the next measurement finds it again.
 constexpr float kResidualShare = 0.01F;
-constexpr int kMostRounds = 60;
+constexpr int kMostRounds = 40;
 
 // Nodes are numbered with two blank rows above and below, so that every neighbour exists. The x
 // and y of a shift are the two halves of one array.

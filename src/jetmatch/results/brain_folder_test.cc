@@ -22,7 +22,7 @@ TEST(BrainFolder, KeepsOptionsAndPiecesAndExportsMarkersThatFollowThem) {
     EXPECT_EQ(file.placements.at(0).mapping(p), unbent);
     EXPECT_LT(length(plane_of(slice, phantom().quicknii)(mesh_of(slice)(p)) -
                      phantom_plane(5600)(unbent)),
-              1);
+              phantom().quicknii.voxel_um.ml / 2);
   }
 }
 

@@ -112,8 +112,9 @@ std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
   placer.run.for_each("warping", members.size(), [&](std::size_t i) {
     const Member& member = members[i];
     if (!member.fit) return;
+    const RoughWarp start = std::move(rough[i]);
     Warp warp =
-        warper.fine(warp_task(member), rough[i], share_stain ? tints : rough[i].tints, member.box);
+        warper.fine(warp_task(member), start, share_stain ? tints : start.tints, member.box);
     placements[i] = placement_of(member, std::move(warp), placer.views, set_misfits);
   });
   return placements;
