@@ -37,7 +37,9 @@ def last_number(name: str) -> int:
 
 
 def files_of(series: str) -> list[Path]:
-    return sorted((SECTIONS / series).iterdir(), key=lambda path: last_number(path.name))
+    return sorted(
+        (SECTIONS / series).iterdir(), key=lambda path: (last_number(path.name), path.name)
+    )
 
 
 def truth_column(table: str, column: str) -> dict[str, float]:

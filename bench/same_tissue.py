@@ -21,6 +21,7 @@ CHOSEN = {
     "glt1a": slice(5, 31, 2),
     "tracer": slice(5, 18),
     "dapi": slice(2, 15),
+    "unstained": slice(3, 16),
     "rat_dab": slice(4, 17),
 }
 POINTS_PER_SECTION = 300

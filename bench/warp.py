@@ -115,8 +115,6 @@ def import_waxholm(folder: Path) -> Path:
 
 
 def share_within_estimate(misses: Floats, rows: pd.DataFrame) -> str:
-    if "error_um" not in rows or rows.error_um.isna().all():
-        return "-"
     return f"{np.mean((misses <= 2 * rows.error_um)[np.isfinite(misses)]):.0%}"
 
 
@@ -125,6 +123,7 @@ def same_tissue_figures(trial: Trial) -> Row:
     misses = distances(positions(before), positions(after))
     return (
         f"{np.median(misses):.0f}",
+        f"{np.median(distances(positions(before)[:, 1:], positions(after)[:, 1:])):.0f}",
         f"{keeps_region(before.region_id, after.region_id):.0%}",
         f"{np.mean(after.status == 'ok'):.0%}",
         share_within_estimate(misses, after),
@@ -154,7 +153,7 @@ def export_figures(mounting: Mounting) -> Row:
 
 
 def print_distorted(allen: Path, work: Path) -> None:
-    atlases = dict.fromkeys(("glt1a", "tracer", "dapi"), allen)
+    atlases = dict.fromkeys(("glt1a", "tracer", "dapi", "unstained"), allen)
     atlases["rat_dab"] = import_waxholm(work / "waxholm")
     exports: list[Row] = []
 
@@ -167,8 +166,15 @@ def print_distorted(allen: Path, work: Path) -> None:
                     exports.append((name, *export_figures(trial.distorted)))
 
     print_table(
-        "Warp: the same tissue, distorted (dapi and rat_dab are kept out of tuning)",
-        ["sections", "median µm", "keeps its region", "ok", "within twice `error_um`"],
+        "Warp: the same tissue, distorted (unstained and rat_dab are kept out of tuning)",
+        [
+            "sections",
+            "median µm",
+            "DV and ML alone",
+            "keeps its region",
+            "ok",
+            "within twice `error_um`",
+        ],
         rows(),
     )
     print_table(

@@ -33,6 +33,8 @@ constexpr double kRounding = 0.015;
 
 // Rounds of untangling, and the moves in each. Together they take a few milliseconds at worst.
 constexpr int kRounds = 3;
+// Pieces that overlap by more get further rounds, and the reach is doubled this often.
+constexpr int kMostDoublings = 3;
 constexpr int kMovesPerRound = 8000;
 // Where the map itself folds tissue, this share of the shift is kept, again and again.
 constexpr double kEasing = 0.8;
@@ -45,6 +47,7 @@ class GrowingMesh {
       : tissue_(tissue),
         image_(image),
         tolerance_(tolerance),
+        reach_(kReach * tolerance),
         per_pixel_(std::pow(10, std::ceil(-std::log10(kRounding * tolerance)))),
         delaunay_(image),
         contents_(delaunay_.cells().size()) {
@@ -58,7 +61,7 @@ class GrowingMesh {
     const PixelPoint p = rounded(marker.image);
     const std::span<const int> fan = delaunay_.insert(p);
     on_plane_.push_back(marker.plane);
-    tethers_.push_back({marker.plane, tissue_.holds(p) ? kReach * tolerance_ : Tether::kFree});
+    tethers_.push_back({marker.plane, tissue_.holds(p) ? reach_ : Tether::kFree});
     if (fan.empty()) return;
 
     contents_.resize(delaunay_.cells().size());
@@ -106,6 +109,11 @@ class GrowingMesh {
   std::vector<Cell> untangle_all() {
     return untangle(on_plane_, tethers_, delaunay_.cells(), kClearance * tolerance_,
                     kMovesPerRound);
+  }
+
+  void double_the_reach() {
+    reach_ *= 2;
+    for (Tether& tether : tethers_) tether.reach *= 2;
   }
 
   // Tissue that was moved for these cells was moved in vain.
@@ -211,6 +219,7 @@ class GrowingMesh {
   const Enclosure& tissue_;
   cv::Size2d image_;
   double tolerance_;
+  double reach_;
   // Positions are whole numbers of one over this.
   double per_pixel_;
 
@@ -252,10 +261,18 @@ Mesh mesh_following(const std::function<PixelPoint(PixelPoint)>& map, const Cont
     growing.refine(most_markers);
     folded = growing.untangle_all();
   }
-  if (!folded.empty()) {
-    growing.give_up(folded);
-    growing.untangle_tissue();
+  if (folded.empty()) return growing.mesh();
+
+  GrowingMesh looser = growing;
+  for (int round = 0; round < kMostDoublings * kRounds; ++round) {
+    if (round % kRounds == 0) looser.double_the_reach();
+    looser.refine(most_markers);
+    if (looser.untangle_all().empty()) break;
   }
+  // Cells may be left thin without being folded.
+  if (const Mesh mesh = looser.mesh(); mesh.folded_cells() == 0) return mesh;
+  growing.give_up(folded);
+  growing.untangle_tissue();
   return growing.mesh();
 }
 

@@ -13,7 +13,7 @@ namespace jetmatch {
 //
 // There are few markers, and never more than 1,500 besides those of `start`, which come first.
 // Cells on tissue never fold: torn edges that overlap are pushed apart. Cells on glass stay folded
-// only where opening them would move tissue by more than a few tolerances. They reach about one
+// only where opening them would move tissue by more than 50 tolerances. They reach about one
 // tolerance into the tissue, or a little more.
 [[nodiscard]] Mesh mesh_following(const std::function<PixelPoint(PixelPoint)>& map,
                                   const Contours& tissue, cv::Size2d image, double tolerance,

@@ -98,6 +98,7 @@ CloseView look_closely(const Image& picture, const Tissue& tissue) {
     view.covered = distance_from(distance_from(view.covered) > spacing) > spacing;
   }
   drop_specks(view.covered, size);
+  if (cv::countNonZero(view.covered) == 0) view.covered = enlarged(tissue.mask) > 127;
   return view;
 }
 

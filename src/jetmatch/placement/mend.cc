@@ -32,9 +32,14 @@ std::optional<Mended> Mender::mended(std::vector<Affine2> motions,
       uncompressed(closeup.picture()), closeup.to_picture * jigsaw_.fine_to_image(), tissue.size());
   const Image cover = assembled(tissue, fragments, motions);
   const Image whole = assembled(picture, fragments, motions) / cv::max(cover, 1);
+  double moved = 0;
+  for (int i = 0; i < fragments.count; ++i) {
+    if (motions[i] != Affine2()) moved += tissue.dot(share_of(fragments.nearest == i));
+  }
   const Mask outline = without_holes(closed(cover > 0.5, 2));
   if (cv::countNonZero(outline) == 0) return std::nullopt;
-  return Mended{std::move(pieces), specimen_.rearranged(whole, outline, jigsaw_.fine_to_image())};
+  return Mended{std::move(pieces), specimen_.rearranged(whole, outline, jigsaw_.fine_to_image()),
+                moved / cv::sum(tissue)[0]};
 }
 
 std::optional<Mended> Mender::by_edges() const {

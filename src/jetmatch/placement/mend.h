@@ -14,6 +14,8 @@ struct Mended {
   // A rigid motion for each piece. The largest stays where it is.
   Mapping pieces;
   Specimen specimen;
+  // Of the tissue.
+  double moved_share = 0;
 };
 
 // Proposes how the loose pieces of one specimen belong together. The specimen must outlive it.

@@ -106,6 +106,12 @@ SectionWarp::SectionWarp(const AtlasViews& views, const WarpTask& task, int atla
                           task.fit.extent, mount_.size() / 4)),
       bend_(std::move(start)) {}
 
+Mask SectionWarp::taken(int shrink) const {
+  const cv::Mat2f positions = mount_.positions(bend_, shrink);
+  const Image tissue = resized(share_of(mount_.tissue()), positions.size());
+  return drawn(carried(tissue, tissue, positions).second, positions) > 0.5;
+}
+
 Image SectionWarp::blank(int shrink) const {
   const cv::Size size = mount_.size() / shrink;
   Image blank = resized(share_of(mount_.scanned() & ~mount_.tissue() & ~mount_.damaged()), size);

@@ -28,7 +28,7 @@ struct Closeup {
   Affine2 to_picture;
   // Tissue and not glass, to a pixel of the picture that was given.
   Contours covered;
-  // The least compressed density that can be told from glass.
+  // The least compressed density that can be told from glass; 0 if the picture shows no glass.
   float faintest = 0;
   // As in CloseView.
   double patchiness = 0;

@@ -70,12 +70,14 @@ Image agreement_in(const Residual& residual, cv::Size nodes) {
 WarpError error_of(const SectionWarp& warp, const Residual& coarse,
                    const SectionWarp::Evidence& fine) {
   const cv::Size nodes(fine.fit.bend.lattice.columns, fine.fit.bend.lattice.rows);
-  const Image tissue = at_nodes(share_of(warp.mount().tissue()), nodes);
+  const Image brain = at_nodes(warp.laid(warp.atlas().tissue(), 4), nodes);
+  Image tissue = at_nodes(share_of(warp.mount().tissue()), nodes);
+  // A crop shows no glass, so what lies beyond the brain may be that.
+  if (warp.closeup().faintest == 0) tissue = tissue.mul(brain);
   const Image agreement = (agreement_in(coarse, nodes) + agreement_in(fine.residual, nodes)) / 2;
   const double share = std::lerp(kLeastShare, kLeastPatchyShare, warp.closeup().patchiness);
   const double least =
       std::max(kLeastAgreement, share * quantile(agreement, kBetterParts, tissue > 0.5));
-  const Image brain = at_nodes(warp.laid(warp.atlas().tissue(), 4), nodes);
   const Mask astray = blurred(tissue.mul(brain), 1) < 0.4 * blurred(tissue, 1);
 
   WarpError error;

@@ -29,6 +29,8 @@ constexpr double kInsideWorth = 2;
 constexpr double kLikenessWorth = 0.5;
 // A picture that runs on across a seam. It can do so by chance, so it only settles the last pixels.
 constexpr double kSeamWorth = 0.5;
+// A smaller share of the tissue fits any notch, so its edges alone cannot place it.
+constexpr double kLeastShareForEdges = 0.08;
 // Of the farthest shift, and of the farthest turn: enough to break a tie in favour of the start.
 constexpr double kMoveCost = 0.02;
 
@@ -190,6 +192,23 @@ Image moved(const Image& image, const Mask& part, const Affine2& motion) {
   return warped(image.mul(share_of(part)), motion.inverse(), image.size());
 }
 
+std::vector<Mask> tissues_of(const Puzzle& puzzle) {
+  std::vector<Mask> tissues;
+  for (int i = 0; i < puzzle.fragments.count; ++i)
+    tissues.emplace_back((puzzle.fragments.nearest == i) & (puzzle.tissue > 0.5));
+  return tissues;
+}
+
+// The larger fragment that has most tissue near this one.
+int closest_before(std::span<const Mask> tissues, int fragment) {
+  const Image nearness = 1 / (1 + distance_from(tissues[fragment]));
+  const auto pull = [&](const Mask& other) {
+    return nearness.mul(nearness).mul(nearness).dot(share_of(other));
+  };
+  return static_cast<int>(std::ranges::max_element(tissues.first(fragment), {}, pull) -
+                          tissues.begin());
+}
+
 // Each fragment in turn takes the pose that `choose` finds in what the larger ones have left.
 template <class Choose>
 std::vector<Affine2> place_in_turn(const Puzzle& puzzle, Image room, int first,
@@ -200,7 +219,7 @@ std::vector<Affine2> place_in_turn(const Puzzle& puzzle, Image room, int first,
     const Mask cell = puzzle.fragments.nearest == i;
     if (const Mask own = cell & (puzzle.tissue > 0.5); i >= first && cv::countNonZero(own) > 0) {
       const Fragment fragment(own, detail, motions[i]);
-      motions[i] = fragment.motion(choose(fragment, room, placed));
+      motions[i] = fragment.motion(choose(i, fragment, room, placed));
     }
     room = cv::max(room - moved(puzzle.tissue, cell, motions[i]), 0);
     placed += moved(detail, cell, motions[i]);
@@ -219,16 +238,25 @@ std::vector<Affine2> reassemble(const Puzzle& puzzle, const Pattern* pattern,
     whole = warped(pattern->tissue, pattern->from_puzzle, size);
     expected = detail_of(warped(pattern->picture, pattern->from_puzzle, size), whole);
   }
-  return place_in_turn(puzzle, whole, pattern != nullptr ? 0 : 1, std::move(start),
-                       [&](const Fragment& fragment, const Image& room, const Image&) {
-                         return best_pose(fragment, room, expected);
-                       });
+  const std::vector<Mask> tissues = tissues_of(puzzle);
+  const double least_area =
+      pattern != nullptr ? 0 : kLeastShareForEdges * cv::sum(puzzle.tissue)[0];
+  const auto is_crumb = [&](int i) { return cv::countNonZero(tissues[i]) < least_area; };
+  std::vector<Affine2> motions =
+      place_in_turn(puzzle, whole, pattern != nullptr ? 0 : 1, std::move(start),
+                    [&](int i, const Fragment& fragment, const Image& room, const Image&) {
+                      return is_crumb(i) ? Pose() : best_pose(fragment, room, expected);
+                    });
+  for (int i = 1; i < puzzle.fragments.count; ++i) {
+    if (is_crumb(i)) motions[i] = motions[closest_before(tissues, i)];
+  }
+  return motions;
 }
 
 std::vector<Affine2> close_seams(const Puzzle& puzzle, std::vector<Affine2> motions) {
   const Image none(puzzle.picture.size(), 0.0F);
   return place_in_turn(puzzle, 1 + none, 1, std::move(motions),
-                       [&](const Fragment& fragment, const Image& room, const Image& placed) {
+                       [&](int, const Fragment& fragment, const Image& room, const Image& placed) {
                          return fragment.climbed({}, Room(room, none, placed, 0.7), 1, 0.1);
                        });
 }

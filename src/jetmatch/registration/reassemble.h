@@ -24,7 +24,7 @@ struct Pattern {
 
 // A rigid motion for each fragment that puts it edge to edge with the larger ones and, if there is
 // a pattern, where it fills and resembles that. Each is sought within about a third of the
-// section's width and 40° of its `start`.
+// section's width and 40° of its `start`. With no pattern, a small one goes with its neighbour.
 [[nodiscard]] std::vector<Affine2> reassemble(const Puzzle& puzzle, const Pattern* pattern,
                                               std::vector<Affine2> start);
 

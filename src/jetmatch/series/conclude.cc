@@ -15,7 +15,9 @@ namespace jetmatch {
 namespace {
 
 // Sound sections leave less of their tissue unmatched than this.
-constexpr double kMostUnmatched = 0.2;
+constexpr double kMostUnmatched = 0.25;
+// Pieces of less than this share that only fit by colliding with the rest are scraps, and stay put.
+constexpr double kStrayShare = 0.1;
 // A landmark that is missed by more contradicts the others, or a correction.
 constexpr double kMostLandmarkMissUnits = 3;
 
@@ -43,6 +45,8 @@ DepthProfile profile_of(const Member& member, const AtlasViews& views) {
   for (float& score : profile.scores) score = std::max(score, 0.0F);
   return profile;
 }
+
+bool pieces_collide(const Mapping& mapping) { return mapping.pieces[0].mesh.folded_cells() > 0; }
 
 WarpTask warp_task(const Member& member) {
   return {*member.as_mounted, member.pieces(), *member.fit, member.landmarks};
@@ -86,6 +90,7 @@ Placement placement_of(const Member& member, Warp warp, const AtlasViews& views,
     reasons.push_back(
         fmt::format("the warp leaves {:.0f}% of it unmatched", 100 * warp.unmatched_share));
   }
+  if (pieces_collide(placement.mapping)) reasons.emplace_back("its pieces overlap in the atlas");
   if (const double miss_um = worst_miss_um(member, placement);
       miss_um > kMostLandmarkMissUnits * views.unit_um()) {
     reasons.push_back(fmt::format("it misses a landmark by {:.0f} µm", miss_um));
@@ -110,11 +115,16 @@ std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
   std::vector<Placement> placements(
       members.size(), {.note = "the atlas has no tissue within the depths that were allowed"});
   placer.run.for_each("warping", members.size(), [&](std::size_t i) {
-    const Member& member = members[i];
+    Member& member = members[i];
     if (!member.fit) return;
     const RoughWarp start = std::move(rough[i]);
-    Warp warp =
-        warper.fine(warp_task(member), start, share_stain ? tints : start.tints, member.box);
+    const Tints& stain = share_stain ? tints : start.tints;
+    Warp warp = warper.fine(warp_task(member), start, stain, member.box);
+    if (pieces_collide(warp.mapping) && member.mended && member.mended->moved_share < kStrayShare) {
+      member.specimen = member.as_mounted;
+      member.mended.reset();
+      warp = warper.fine(warp_task(member), warper.rough(warp_task(member)), stain, member.box);
+    }
     placements[i] = placement_of(member, std::move(warp), placer.views, set_misfits);
   });
   return placements;

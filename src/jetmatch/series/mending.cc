@@ -9,8 +9,10 @@ namespace {
 
 constexpr int kMostProposals = 2;
 constexpr int kRefiningRounds = 2;
-// Edges that meet are evidence too, and worth this much score: a gap can pass for a fissure.
-constexpr double kMeetingEdges = 0.01;
+// A score gains up to this by chance, so a piece is moved only for more.
+constexpr double kLeastGain = 0.005;
+// Edges that meet are evidence too, for a gap can pass for a fissure. This much for all the tissue.
+constexpr double kMeetingEdges = 0.035;
 
 void take(Mended mended, Member& member) {
   member.mended = std::make_shared<const Mended>(std::move(mended));
@@ -25,7 +27,8 @@ void improve(const Placer& placer, const Mender& mender, const Constraints& know
     if (!proposal) return;
     const RefinedFit after =
         Refiner(placer.views, proposal->specimen, fit).refined(fit, known, kRefiningRounds);
-    if (!(after.score > fit.score)) return;
+    const bool moves_more = proposal->pieces.pieces.size() > member.pieces().pieces.size();
+    if (!(after.score > fit.score + (moves_more ? kLeastGain : 0))) return;
     fit = after;
     take(std::move(*proposal), member);
   }
@@ -44,8 +47,8 @@ void mend(const Placer& placer, Member& member) {
   };
   std::optional<RefinedFit> fit = best_for(*member.specimen);
   if (!fit) return;
-  if (const auto after = best_for(closed->specimen);
-      after && after->score + kMeetingEdges > fit->score) {
+  const double needed = fit->score + kLeastGain - kMeetingEdges * closed->moved_share;
+  if (const auto after = best_for(closed->specimen); after && after->score > needed) {
     fit = after;
     take(std::move(*closed), member);
   }
