@@ -30,6 +30,8 @@ constexpr double kMostTwinLikeness = 0.5;
 // place of the references' own blur in pixels.
 constexpr float kSharpShare = 0.8F;
 constexpr double kReferenceBlur = 0.7;
+// Pixels of more units than this are no finer than the references.
+constexpr double kCoarsestSharp = 0.7;
 // The edge of a section that is seen lies this many units beyond its half-tone.
 constexpr double kRimUnits = 0.15;
 
@@ -165,12 +167,12 @@ Restainer::Likeness Restainer::like(const Image& section, const Image& present, 
   Tints own = tints_in(rest - uneven, counted);
   mixture += echo_of_twin(rest.mul(counted));
 
+  const float share = pixel_units_ < kCoarsestSharp ? kSharpShare : 0;
   const Tints means = tints_in(mixture, inside);
-  std::vector<float> sharp(regions_,
-                           kSharpShare * static_cast<float>(cv::mean(mixture, counted > 0)[0]));
+  std::vector<float> sharp(regions_, share * static_cast<float>(cv::mean(mixture, counted > 0)[0]));
   for (std::size_t region = 0; region < regions_; ++region) {
     if (region != kOutside && means.areas[region] > 0)
-      sharp[region] = kSharpShare * means.sums[region] / means.areas[region];
+      sharp[region] = share * means.sums[region] / means.areas[region];
     const float before = shades[region];
     shades[region] += sharp[region] + own.sums[region] / (own.areas[region] + kHalfBeliefInSection);
     own.sums[region] += before * own.areas[region];

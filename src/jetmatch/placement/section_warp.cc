@@ -16,7 +16,7 @@ constexpr double kLeastArea = 0.25;
 constexpr double kPinCertainty = 1000;
 // In a scale's pixels: how far a node may miss the fit before it counts half, and how far from an
 // edge of the brain glass is taken for a tear. Nearer than that, it is that edge out of place.
-constexpr double kTolerance = 1.2;
+constexpr double kTolerance = 0.9;
 constexpr double kTornBeyond = 2;
 // The blur of a closeup, in its own pixels.
 constexpr double kCloseupBlur = 0.4;
