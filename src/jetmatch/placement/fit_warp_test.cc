@@ -9,6 +9,8 @@
 #include "jetmatch/placement/mend.h"
 #include "jetmatch/registration/motion.h"
 
+#include "jetmatch/image/tissue.h"
+
 namespace jetmatch {
 namespace {
 
@@ -97,6 +99,32 @@ TEST(Warper, SaysWhereTheSectionIsUnlikeTheAtlas) {
   EXPECT_TRUE(encloses(warp.unmatched, {70, 80}));
   EXPECT_FALSE(encloses(warp.unmatched, {135, 80}));
   EXPECT_GT(warp.error.at({70, 80}).value(), 1.5 * warp.error.at({135, 80}).value());
+}
+
+TEST(Mount, LeavesNoSliverBehindBetweenTwoPieces) {
+  const Specimen specimen = specimen_of(phantom_picture(kPlane));
+  const auto strip = [](double left, double right) {
+    return Piece{.affine = Affine2::translation({0, 10}),
+                 .mask = {{{left, 0}, {right, 0}, {right, 160}, {left, 160}}}};
+  };
+  const Mount mount(views(), specimen, {{{}, strip(100, 129.5), strip(130.5, 200)}}, {kPlane});
+  const PixelPoint moved = mount.to_image()(mount.moved(mount.to_image().inverse()({130, 80}), {}));
+  EXPECT_LT(length(moved - PixelPoint{130, 90}), 1e-6);
+}
+
+TEST(Restainer, DrawsWhatOnlyTheCloseReferencesShow) {
+  Reference close{"stripes", {{{112, 72, 92}, {100, 100, 100}, {50, 50, 50}}}};
+  for (std::size_t i = 0; i < close.volume.grid.size(); ++i)
+    close.volume.voxels.push_back(i / 2 % 2 == 0 ? 0.5F : 1.5F);
+  const Image section = compressed(cut(close.volume, kPlane, kPhantomPicture));
+  const auto misfit = [&](const AtlasViews& with) {
+    const Image picture = Restainer(with, kPlane, kPhantomPicture)
+                              .like(section, Image(kPhantomPicture, 1.0F), {}, false)
+                              .picture;
+    const cv::Rect middle(70, 60, 60, 40);
+    return cv::norm(resized(picture, kPhantomPicture)(middle), section(middle));
+  };
+  EXPECT_LT(misfit({phantom(), CuttingPlane::kCoronal, {close}}), 0.5 * misfit(views()));
 }
 
 TEST(Mount, GivesThePositionsThatItMovesEachPixelTo) {

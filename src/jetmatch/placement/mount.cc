@@ -18,6 +18,8 @@ constexpr int kMargin = 28;
 constexpr int kSideStep = 32;
 // The longest side, which bounds the work if a wrong fit makes the section huge.
 constexpr int kLongestSide = 768;
+// The outlines of pieces are good to this many pixels.
+constexpr int kSliver = 3;
 // A bond loses most of its strength across glass this deep, in pixels, but never all.
 constexpr double kCuttingGap = 1.5;
 constexpr double kWeakestBond = 0.01;
@@ -100,6 +102,10 @@ Mount::Mount(const AtlasViews& views, const Specimen& specimen, const Mapping& p
     motions_.push_back(to_canvas * piece.affine * to_image_);
   }
   if (motions_.size() == 1 || shore_.empty()) return;
+  // Slivers between two masks are not the first piece's.
+  cv::Mat1b neighbour;
+  cv::dilate(piece_, neighbour, Mask(2 * kSliver + 1, 2 * kSliver + 1, 255));
+  neighbour.copyTo(piece_, (piece_ == 0) & ~opened(piece_ == 0, kSliver));
   // The masks are rough, and the middle of a gap is the true border.
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) piece_(y, x) = piece_(shore_[nearest_(y, x) - 1]);

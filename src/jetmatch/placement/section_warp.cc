@@ -109,7 +109,8 @@ SectionWarp::SectionWarp(const AtlasViews& views, const WarpTask& task, int atla
 Mask SectionWarp::taken(int shrink) const {
   const cv::Mat2f positions = mount_.positions(bend_, shrink);
   const Image tissue = resized(share_of(mount_.tissue()), positions.size());
-  return drawn(carried(tissue, tissue, positions).second, positions) > 0.5;
+  // Glass counts too, so that it is taken where two stretches of it meet.
+  return drawn(carried(tissue, 0.3 + 0.7 * tissue, positions).second, positions) > 0.5;
 }
 
 Image SectionWarp::blank(int shrink) const {

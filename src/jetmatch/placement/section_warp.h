@@ -54,8 +54,8 @@ class SectionWarp {
   // A picture of the atlas's plane, laid on a canvas `shrink` times smaller.
   [[nodiscard]] Image laid(const Image& on_plane, int shrink) const;
 
-  // On such a canvas: where tissue comes to lie on the same part of the plane, as over a gap that
-  // has closed.
+  // On such a canvas: where something else comes to lie on the same part of the plane, as over a
+  // gap that has closed.
   [[nodiscard]] Mask taken(int shrink) const;
   // From 0 to 1, on such a canvas: where the section shows nothing though the atlas has tissue.
   [[nodiscard]] Image blank(int shrink) const;
