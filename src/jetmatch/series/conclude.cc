@@ -11,11 +11,18 @@
 #include "jetmatch/series/mending.h"
 #include "jetmatch/series/sides.h"
 
+#include "jetmatch/base/statistics.h"
+
 namespace jetmatch {
 namespace {
 
 // Sound sections leave less of their tissue unmatched than this.
 constexpr double kMostUnmatched = 0.25;
+// Some atlases predict little of a stain in any section. In a set of this many or more, a section
+// may leave this many times the usual share, up to a limit.
+constexpr std::size_t kLeastForASet = 5;
+constexpr double kTimesUsual = 1.5;
+constexpr double kNeverMatched = 0.7;
 // Pieces of less than this share that only fit by colliding with the rest are scraps, and stay put.
 constexpr double kStrayShare = 0.1;
 // A landmark that is missed by more contradicts the others, or a correction.
@@ -86,10 +93,6 @@ Placement placement_of(const Member& member, Warp warp, const AtlasViews& views,
 
   std::vector<std::string> reasons = member.doubts;
   reasons.insert(reasons.end(), doubt.reasons.begin(), doubt.reasons.end());
-  if (warp.unmatched_share > kMostUnmatched) {
-    reasons.push_back(
-        fmt::format("the warp leaves {:.0f}% of it unmatched", 100 * warp.unmatched_share));
-  }
   if (pieces_collide(placement.mapping)) reasons.emplace_back("its pieces overlap in the atlas");
   if (const double miss_um = worst_miss_um(member, placement);
       miss_um > kMostLandmarkMissUnits * views.unit_um()) {
@@ -98,6 +101,19 @@ Placement placement_of(const Member& member, Warp warp, const AtlasViews& views,
   if (!reasons.empty()) placement.status = Status::kCheck;
   placement.note = fmt::format("{}", fmt::join(reasons, "; "));
   return placement;
+}
+
+// `shares` are those that each placement leaves unmatched.
+void doubt_unmatched(std::span<Placement> placements, const std::vector<double>& shares) {
+  const double usual = shares.size() >= kLeastForASet ? median_of(shares) : 0;
+  const double most = std::clamp(kTimesUsual * usual, kMostUnmatched, kNeverMatched);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (shares[i] <= most) continue;
+    std::string& note = placements[i].note;
+    note += fmt::format("{}the warp leaves {:.0f}% of it unmatched", note.empty() ? "" : "; ",
+                        100 * shares[i]);
+    placements[i].status = Status::kCheck;
+  }
 }
 
 }  // namespace
@@ -114,6 +130,7 @@ std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
   for (const RoughWarp& warp : rough) tints += warp.tints;
   std::vector<Placement> placements(
       members.size(), {.note = "the atlas has no tissue within the depths that were allowed"});
+  std::vector<double> unmatched(members.size());
   placer.run.for_each("warping", members.size(), [&](std::size_t i) {
     Member& member = members[i];
     if (!member.fit) return;
@@ -125,8 +142,10 @@ std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
       member.mended.reset();
       warp = warper.fine(warp_task(member), warper.rough(warp_task(member)), stain, member.box);
     }
+    unmatched[i] = warp.unmatched_share;
     placements[i] = placement_of(member, std::move(warp), placer.views, set_misfits);
   });
+  doubt_unmatched(placements, unmatched);
   return placements;
 }
 
