@@ -181,7 +181,7 @@ bool shows_exports(const SeriesFile& series, const PlacementFile& placed) {
 }
 
 std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, PlacementFile& placed) {
-  const std::vector<Placement> theirs = placements_of(series, atlas);
+  std::vector<Placement> theirs = placements_of(series, atlas);
   std::map<std::string, std::size_t> slices;
   for (std::size_t i = 0; i < theirs.size(); ++i) slices[series.slices[i].filename] = i;
 
@@ -200,7 +200,7 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
     const cv::Rect frame = section.frame();
     const PixelPoint shift{1.0 * section.box.x - frame.x, 1.0 * section.box.y - frame.y};
     const SeriesSlice& saved = series.slices[slice->second];
-    const Placement& corrected = theirs[slice->second];
+    const Placement corrected = std::move(theirs[slice->second]);
     const SeriesSlice exported = as_exported(saved, ours, section, atlas);
     if (series.holds_markers ? moves_tissue(ours, exported, corrected, section, atlas, classes)
                              : !keeps_anchoring(saved, exported)) {

@@ -74,8 +74,10 @@ Mesh mesh_of(const SeriesSlice& slice) {
   return slice.markers.empty() ? Mesh() : Mesh(slice.width, slice.height, slice.markers);
 }
 
-void anchor(SeriesSlice& slice, const Plane& plane, const Mapping& warp, const Affine2& to_box,
+void anchor(SeriesSlice& slice, const Plane& plane, const Mapping& stored, const Affine2& to_box,
             PixelPoint box_size, const QuickNiiSpace& space, const Contours& tissue) {
+  // A copy, so that its tables do not outlast the call.
+  const Mapping warp{stored.pieces};
   const Affine2 from_box = to_box.inverse();
   const Plane square = without_shear(plane * to_box, from_box(0.5 * box_size));
   const auto [ox, oy, oz] = space.from_position(square.origin);

@@ -50,11 +50,11 @@ struct SeriesFile {
 [[nodiscard]] Plane plane_of(const SeriesSlice& slice, const QuickNiiSpace& space);
 [[nodiscard]] Mesh mesh_of(const SeriesSlice& slice);
 
-// Sets the anchoring and markers of a slice that has its size. `plane` and `warp` are in the pixels
-// of a box of `box_size`, which `to_box` maps the slice's pixels to by scale and
-// shift. VisuAlign discards shear, so the anchoring has none and the markers carry it. They
-// mean what `warp` does on `tissue`, or on all of the box if that is empty, and add no folds.
-void anchor(SeriesSlice& slice, const Plane& plane, const Mapping& warp, const Affine2& to_box,
+// Sets the anchoring and markers of a slice that has its size. `plane` and `stored` are in the
+// pixels of a box of `box_size`, which `to_box` maps the slice's pixels to by scale and shift.
+// VisuAlign discards shear, so the anchoring has none and the markers carry it. They mean what
+// `stored` does on `tissue`, or on all of the box if that is empty, and add no folds.
+void anchor(SeriesSlice& slice, const Plane& plane, const Mapping& stored, const Affine2& to_box,
             PixelPoint box_size, const QuickNiiSpace& space, const Contours& tissue = {});
 
 }  // namespace jetmatch

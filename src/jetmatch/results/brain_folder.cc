@@ -89,13 +89,16 @@ void save(const Brain& brain, const fs::path& folder, Run& run) {
   protect_inputs(brain.options, sections, outputs);
   const EarlierResults earlier(folder);
   PlacementFile file = file_of(brain);
-  SeriesFile series = export_series(file, outputs, earlier, run);
-  series.name = safe_stem(title_of(brain));
-  for (const auto& [name, text] : {std::pair{kSeriesFileName, to_json(series)},
-                                   std::pair{kSectionsFileName, to_csv(sections_table(brain))}}) {
+  const auto write_export = [&](const char* name, const std::string& text) {
     outputs.write(name, text);
     file.hashes[name] = hash_of_export(text);
+  };
+  {
+    SeriesFile series = export_series(file, outputs, earlier, run);
+    series.name = safe_stem(title_of(brain));
+    write_export(kSeriesFileName, to_json(series));
   }
+  write_export(kSectionsFileName, to_csv(sections_table(brain)));
   run.for_each("Writing", 2, [&](std::size_t job) {
     if (job == 0)
       return write_place_report({title_of(brain)}, file, outputs.stage(kReportFileName));
