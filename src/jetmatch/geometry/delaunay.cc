@@ -13,10 +13,10 @@ Delaunay::Delaunay(cv::Size2d image) {
   for (const double y : {-0.1, 1.1}) {
     for (const double x : {-0.1, 1.1}) points_.push_back({x * image.width, y * image.height});
   }
-  for (const Cell& cell : cells_) circles_.push_back(circle_of(cell));
+  for (const Triangle& cell : cells_) circles_.push_back(circle_of(cell));
 }
 
-Delaunay::Circumcircle Delaunay::circle_of(Cell cell) const {
+Delaunay::Circumcircle Delaunay::circle_of(Triangle cell) const {
   // The order of the corners affects the rounding.
   if (cell[0] > cell[1]) std::swap(cell[0], cell[1]);
   const PixelPoint a = points_[cell[0]];
@@ -34,7 +34,7 @@ Delaunay::Circumcircle Delaunay::circle_of(Cell cell) const {
 }
 
 int Delaunay::edge_facing(int cell, PixelPoint p) const {
-  const Cell& corners = cells_[cell];
+  const Triangle& corners = cells_[cell];
   for (int edge = 0; edge < 3; ++edge) {
     // Measured from `p`, so that the cells on both sides of an edge round alike.
     if (neighbours_[cell][edge] != kNone &&

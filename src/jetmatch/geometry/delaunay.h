@@ -10,7 +10,7 @@
 namespace jetmatch {
 
 // Indices of three points.
-using Cell = std::array<int, 3>;
+using Triangle = std::array<int, 3>;
 
 // Twice the area of a triangle; positive if its corners go clockwise on the screen.
 constexpr double doubled_area(PixelPoint a, PixelPoint b, PixelPoint c) {
@@ -40,7 +40,7 @@ class Delaunay {
 
   [[nodiscard]] std::span<const PixelPoint> points() const { return points_; }
   // Each has a positive area, and its newest point last.
-  [[nodiscard]] std::span<const Cell> cells() const { return cells_; }
+  [[nodiscard]] std::span<const Triangle> cells() const { return cells_; }
 
  private:
   // Scaled by `weight` to avoid a division. VisuAlign and PyNutil use this form too, so rounding
@@ -59,13 +59,13 @@ class Delaunay {
   static constexpr int kNone = -1;
   static constexpr int kSquaresAcross = 16;
 
-  [[nodiscard]] Circumcircle circle_of(Cell cell) const;
+  [[nodiscard]] Circumcircle circle_of(Triangle cell) const;
   [[nodiscard]] int edge_facing(int cell, PixelPoint p) const;
   [[nodiscard]] bool dig_hole(PixelPoint p, int first);
   void fill_hole();
 
   std::vector<PixelPoint> points_;
-  std::vector<Cell> cells_{{0, 1, 2}, {2, 1, 3}};
+  std::vector<Triangle> cells_{{0, 1, 2}, {2, 1, 3}};
   // For each cell, those beyond the edges that start at its corners.
   std::vector<std::array<int, 3>> neighbours_{{kNone, 1, kNone}, {0, kNone, kNone}};
   std::vector<Circumcircle> circles_;

@@ -25,14 +25,14 @@ bool in_circle(PixelPoint a, PixelPoint b, PixelPoint c, PixelPoint p) {
 }
 
 // VisuAlign's way: every cell is tried against every point.
-std::set<Cell> plain_cells(std::span<const PixelPoint> points) {
-  std::set<Cell> cells{{0, 1, 2}, {1, 2, 3}};
+std::set<Triangle> plain_cells(std::span<const PixelPoint> points) {
+  std::set<Triangle> cells{{0, 1, 2}, {1, 2, 3}};
   for (int next = 4; next < std::ssize(points); ++next) {
     const PixelPoint p = points[next];
     if (p.x < points[0].x || p.y < points[0].y || p.x > points[3].x || p.y > points[3].y) continue;
     if (std::ranges::count(points.first(next), p) > 0) continue;
     std::map<std::pair<int, int>, int> edges;
-    std::erase_if(cells, [&](const Cell& cell) {
+    std::erase_if(cells, [&](const Triangle& cell) {
       const auto [a, b, c] = cell;
       if (!in_circle(points[a], points[b], points[c], p)) return false;
       for (const auto& edge : {std::pair(a, b), {a, c}, {b, c}}) ++edges[edge];
@@ -55,8 +55,8 @@ Delaunay triangulated(const std::vector<PixelPoint>& points) {
 
 void expect_plain_cells(const std::vector<PixelPoint>& points) {
   const Delaunay delaunay = triangulated(points);
-  std::set<Cell> cells;
-  for (Cell cell : delaunay.cells()) {
+  std::set<Triangle> cells;
+  for (Triangle cell : delaunay.cells()) {
     std::ranges::sort(cell);
     cells.insert(cell);
   }

@@ -106,7 +106,7 @@ class GrowingMesh {
   }
 
   // Returns the cells that are still folded.
-  std::vector<Cell> untangle_all() {
+  std::vector<Triangle> untangle_all() {
     return untangle(on_plane_, tethers_, delaunay_.cells(), kClearance * tolerance_,
                     kMovesPerRound);
   }
@@ -117,17 +117,17 @@ class GrowingMesh {
   }
 
   // Tissue that was moved for these cells was moved in vain.
-  void give_up(std::span<const Cell> folded) {
-    for (const Cell& cell : folded) {
+  void give_up(std::span<const Triangle> folded) {
+    for (const Triangle& cell : folded) {
       for (const int i : cell) on_plane_[i] = tethers_[i].home;
     }
   }
 
   // Whatever it costs the glass or the fit.
   void untangle_tissue() {
-    std::vector<Cell> cells;
+    std::vector<Triangle> cells;
     for (std::size_t i = 0; i < contents_.size(); ++i) {
-      const Cell& cell = delaunay_.cells()[i];
+      const Triangle& cell = delaunay_.cells()[i];
       if (!contents_[i].sites.empty() || holds_deep_tissue(cell)) cells.push_back(cell);
     }
     for (std::size_t i = Delaunay::kCorners; i < tethers_.size(); ++i) {
@@ -162,7 +162,7 @@ class GrowingMesh {
   }
 
   // A thin cell can cross the tissue between its sites.
-  [[nodiscard]] bool holds_deep_tissue(const Cell& cell) const {
+  [[nodiscard]] bool holds_deep_tissue(const Triangle& cell) const {
     const auto points = delaunay_.points();
     const PixelPoint centre = (1.0 / 3) * (points[cell[0]] + points[cell[1]] + points[cell[2]]);
     return tissue_.holds(centre) || std::ranges::any_of(cell, [&](int i) {
@@ -183,9 +183,9 @@ class GrowingMesh {
   }
 
   // Towards the identity, which has no folds. False if nothing was left to do.
-  bool ease_folded(std::span<const Cell> cells) {
+  bool ease_folded(std::span<const Triangle> cells) {
     bool moved = false;
-    for (const Cell& cell : cells) {
+    for (const Triangle& cell : cells) {
       const auto [a, b, c] = cell;
       if (doubled_area(rounded(on_plane_[a]), rounded(on_plane_[b]), rounded(on_plane_[c])) > 0) {
         continue;
@@ -255,7 +255,7 @@ Mesh mesh_following(const std::function<PixelPoint(PixelPoint)>& map, const Cont
   growing.refine(most_markers - kSpareMarkers);
 
   growing.keep_only_inner_sites();
-  std::vector<Cell> folded = growing.untangle_all();
+  std::vector<Triangle> folded = growing.untangle_all();
   for (int round = 1; round < kRounds; ++round) {
     // Markers just behind an edge that was pushed keep the push from spreading.
     growing.refine(most_markers);

@@ -19,29 +19,29 @@ using Side = PixelPoint Marker::*;
 // How far outside a cell, as a share of its size, a point still counts as on its edge.
 constexpr double kEdgeSlack = 1e-9;
 
-Affine2 span_of(const Cell& cell, std::span<const Marker> markers, Side side) {
+Affine2 span_of(const Triangle& cell, std::span<const Marker> markers, Side side) {
   return jetmatch::span_of(markers[cell[0]].*side, markers[cell[1]].*side, markers[cell[2]].*side);
 }
 
 // Oldest first, as in VisuAlign. Where cells are folded, their order decides the inverse.
-std::vector<Cell> in_order_of_age(std::span<const Cell> unordered) {
-  std::vector<Cell> cells(unordered.begin(), unordered.end());
-  for (Cell& cell : cells) std::ranges::sort(cell);
+std::vector<Triangle> in_order_of_age(std::span<const Triangle> unordered) {
+  std::vector<Triangle> cells(unordered.begin(), unordered.end());
+  for (Triangle& cell : cells) std::ranges::sort(cell);
   std::ranges::sort(cells, {},
-                    [](const Cell& cell) { return std::tie(cell[2], cell[0], cell[1]); });
+                    [](const Triangle& cell) { return std::tie(cell[2], cell[0], cell[1]); });
   return cells;
 }
 
 // One direction of the mesh. A grid of buckets lists the few cells that may hold a point.
 class PiecewiseMap {
  public:
-  PiecewiseMap(std::span<const Cell> cells, std::span<const Marker> markers, Side from, Side to)
+  PiecewiseMap(std::span<const Triangle> cells, std::span<const Marker> markers, Side from, Side to)
       : side_(static_cast<int>(kBucketsPerCellSide * std::sqrt(cells.size())) + 1),
         buckets_(static_cast<std::size_t>(side_) * side_) {
     const PixelPoint extent = markers[3].image - markers[0].image;
     to_bucket_ = Affine2::scaling(side_ / extent.x, side_ / extent.y) *
                  Affine2::translation(-1 * markers[0].image);
-    for (const Cell& cell : cells) {
+    for (const Triangle& cell : cells) {
       const Affine2 span = span_of(cell, markers, from);
       if (span.determinant() == 0) continue;
       list_in_buckets(to_bucket_ * span, static_cast<int>(facets_.size()));
@@ -108,7 +108,7 @@ class PiecewiseMap {
 struct Mesh::Triangulation {
   // The four corners come first.
   std::vector<Marker> markers;
-  std::vector<Cell> cells;
+  std::vector<Triangle> cells;
   int folded_cells;
 };
 
@@ -156,8 +156,8 @@ Mesh::Mesh(double width, double height, std::vector<Marker> markers) {
     const PixelPoint p = delaunay.points()[corner];
     markers.insert(markers.begin() + corner, {p, p});
   }
-  const std::vector<Cell> cells = in_order_of_age(delaunay.cells());
-  const auto folded = std::ranges::count_if(cells, [&](const Cell& cell) {
+  const std::vector<Triangle> cells = in_order_of_age(delaunay.cells());
+  const auto folded = std::ranges::count_if(cells, [&](const Triangle& cell) {
     return span_of(cell, markers, &Marker::image).determinant() *
                span_of(cell, markers, &Marker::plane).determinant() <=
            0;

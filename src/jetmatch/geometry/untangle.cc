@@ -16,9 +16,9 @@ constexpr double kFlatShare = 0.25;
 // The cells that meet at each point.
 class Fans {
  public:
-  Fans(std::size_t points, std::span<const Cell> cells)
+  Fans(std::size_t points, std::span<const Triangle> cells)
       : starts_(points + 1), cells_(3 * cells.size()) {
-    for (const Cell& cell : cells) {
+    for (const Triangle& cell : cells) {
       for (const int point : cell) ++starts_[point];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -40,7 +40,7 @@ double squared_longest_edge(PixelPoint a, PixelPoint b, PixelPoint c) {
   return std::max({dot(a - b, a - b), dot(b - c, b - c), dot(c - a, c - a)});
 }
 
-bool is_thinner(const Cell& cell, std::span<const PixelPoint> points, double thickness) {
+bool is_thinner(const Triangle& cell, std::span<const PixelPoint> points, double thickness) {
   const PixelPoint a = points[cell[0]];
   const PixelPoint b = points[cell[1]];
   const PixelPoint c = points[cell[2]];
@@ -49,7 +49,7 @@ bool is_thinner(const Cell& cell, std::span<const PixelPoint> points, double thi
 }
 
 // The least weighted move of its corners that, to first order, makes a cell `clearance` thick.
-void open(const Cell& cell, std::span<PixelPoint> points, std::span<const Tether> tethers,
+void open(const Triangle& cell, std::span<PixelPoint> points, std::span<const Tether> tethers,
           double clearance) {
   const std::array at{points[cell[0]], points[cell[1]], points[cell[2]]};
   std::array<PixelPoint, 3> moves;
@@ -77,10 +77,10 @@ void open(const Cell& cell, std::span<PixelPoint> points, std::span<const Tether
 
 // The relaxation method for inequalities (Agmon 1954; Motzkin and Schoenberg 1954), on cells'
 // areas.
-std::vector<Cell> untangle(std::span<PixelPoint> points, std::span<const Tether> tethers,
-                           std::span<const Cell> cells, double clearance, int most_moves) {
+std::vector<Triangle> untangle(std::span<PixelPoint> points, std::span<const Tether> tethers,
+                               std::span<const Triangle> cells, double clearance, int most_moves) {
   const Fans fans(points.size(), cells);
-  const auto is_flat = [&](const Cell& cell) {
+  const auto is_flat = [&](const Triangle& cell) {
     return is_thinner(cell, points, kFlatShare * clearance);
   };
   std::vector<int> suspects(cells.size());
@@ -103,7 +103,7 @@ std::vector<Cell> untangle(std::span<PixelPoint> points, std::span<const Tether>
     next_suspects.clear();
   }
 
-  std::vector<Cell> flat;
+  std::vector<Triangle> flat;
   for (const int index : suspects) {
     if (is_flat(cells[index])) flat.push_back(cells[index]);
   }

@@ -18,9 +18,9 @@ struct Tether {
 // Moves `points` until every cell has a positive area and is about `clearance` thick or more: free
 // points first, and tethered ones little. Returns the cells that are still folded or flat when it
 // gives up, after `most_moves`.
-[[nodiscard]] std::vector<Cell> untangle(std::span<PixelPoint> points,
-                                         std::span<const Tether> tethers,
-                                         std::span<const Cell> cells, double clearance,
-                                         int most_moves);
+[[nodiscard]] std::vector<Triangle> untangle(std::span<PixelPoint> points,
+                                             std::span<const Tether> tethers,
+                                             std::span<const Triangle> cells, double clearance,
+                                             int most_moves);
 
 }  // namespace jetmatch

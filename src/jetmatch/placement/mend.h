@@ -21,7 +21,6 @@ struct Mended {
 // Proposes how the loose pieces of one specimen belong together. The specimen must outlive it.
 class Mender {
  public:
-  // `damage` is tissue to ignore.
   explicit Mender(const Specimen& specimen);
 
   [[nodiscard]] bool has_pieces() const { return jigsaw_.has_pieces(); }

@@ -37,8 +37,8 @@ class Restainer {
   };
   // The mixture of the atlas's references that is most like `section`, with each region then moved
   // towards its tint in the series and in this section, and with what the two hemispheres share
-  // beyond that. `section` lies roughly on the plane, and
-  // each pixel counts by `present`. Around the brain is 0 if it lies `on_empty_slide`.
+  // beyond that. `section` lies roughly on the plane, and each pixel counts by `present`. Around
+  // the brain is 0 if it lies `on_empty_slide`.
   [[nodiscard]] Likeness like(const Image& section, const Image& present, const Tints& series,
                               bool on_empty_slide) const;
 
@@ -49,7 +49,7 @@ class Restainer {
 
   Image tissue_;
   Image solid_;
-  // Each reference, and evenly stained tissue and fibres.
+  // Each reference, then fibres, ventricles and an even stain.
   std::vector<Image> ingredients_;
   LabelImage labels_;
   std::size_t regions_;

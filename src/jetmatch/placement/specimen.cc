@@ -123,21 +123,21 @@ void Specimen::keep(const Image& picture, const Tissue& tissue, const Shelf& she
 }
 
 std::optional<Specimen> Specimen::of_section(const Image& picture, cv::Size full_size,
-                                             const Handling& handling) {
+                                             const Keeping& keeping) {
   const Tissue tissue = find_tissue(shrunk_to(picture, kOutlineSide));
   if (!tissue.found()) return std::nullopt;
-  Specimen specimen(false, full_size, handling.damage);
-  specimen.keep(picture, tissue, handling.shelf);
+  Specimen specimen(false, full_size, keeping.damage);
+  specimen.keep(picture, tissue, keeping.shelf);
   return specimen;
 }
 
 std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_size,
-                                          const Handling& handling) {
-  Specimen specimen(true, full_size, handling.damage);
+                                          const Keeping& keeping) {
+  Specimen specimen(true, full_size, keeping.damage);
   const Image small = shrunk_to(picture, kOutlineSide);
   const Tissue tissue = find_tissue(small);
   if (tissue.found() && lies_on_empty_slide(small, tissue)) {
-    specimen.keep(picture, tissue, handling.shelf);
+    specimen.keep(picture, tissue, keeping.shelf);
     return specimen;
   }
   // With no background, dark and bright cannot be told apart, and magnitudes do not need to.
@@ -151,7 +151,7 @@ std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_si
   const Mask all(small.size(), 255);
   specimen.keep(density_of(small), all, all, specimen.to_full(all.size()));
   specimen.keep_closeup({{{}, picture.size()}, density_of(picture), Mask(picture.size(), 255)},
-                        picture.size(), handling.shelf);
+                        picture.size(), keeping.shelf);
   return specimen;
 }
 

@@ -13,7 +13,8 @@ namespace jetmatch {
 // Puts pixels aside, and returns the way to get them back from any thread.
 using Shelf = std::function<std::function<cv::Mat1b()>(const cv::Mat1b&)>;
 
-struct Handling {
+// How a specimen is kept.
+struct Keeping {
   // Tissue to ignore, in the pixels of the full-resolution image.
   Contours damage;
   // With none, the closeup stays in memory.
@@ -42,10 +43,10 @@ class Specimen {
  public:
   // `picture` shows all of an image of `full_size`. Empty if it holds no tissue.
   [[nodiscard]] static std::optional<Specimen> of_section(const Image& picture, cv::Size full_size,
-                                                          const Handling& handling = {});
+                                                          const Keeping& keeping = {});
   // For a crop or a fragment, whose outline says nothing.
   [[nodiscard]] static std::optional<Specimen> of_part(const Image& picture, cv::Size full_size,
-                                                       const Handling& handling = {});
+                                                       const Keeping& keeping = {});
 
   // The same tissue rearranged: `density` is as in Tissue, and `frame` maps its pixels and
   // the mask's to the image's. It has no closeup.

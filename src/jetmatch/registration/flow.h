@@ -47,7 +47,7 @@ struct NodeFlow {
 
 // The directions in which a jet's pattern varies, totalling 1. Kernels also answer to edges some
 // way off their own direction, so even a straight edge seems to fix the shift along itself, at
-// zero. That `leak` is taken out, or fits would cling to their start.
+// zero. A `leak` of this share is taken out, for fits that would cling to their start.
 [[nodiscard]] Certainty directions_of(std::span<const Response> jet, const Carriers& carriers,
                                       double leak);
 

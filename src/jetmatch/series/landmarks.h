@@ -9,7 +9,7 @@ namespace jetmatch {
 // not `given` those. A few leave the tilt nearly as it was known or found.
 void hold_to_landmarks(const Placer& placer, const Constraints& given, Member& member);
 
-// How far the placement misses the landmark that it fits worst, in microns.
+// How far the placement misses the landmark that it fits worst, in microns; 0 if there is none.
 [[nodiscard]] double worst_miss_um(const Member& member, const Placement& placement);
 
 }  // namespace jetmatch
