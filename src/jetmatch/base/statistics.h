@@ -47,6 +47,12 @@ template <class Value>
   return allowed > 0 ? allowed / 2 * std::log(static_cast<float>(1 + squared_miss / allowed)) : 0;
 }
 
+// The index of sample `i` of `samples` that are spread over `count` items, away from their ends.
+[[nodiscard]] constexpr std::size_t spread_index(std::size_t i, std::size_t samples,
+                                                 std::size_t count) {
+  return (2 * i + 1) * count / (2 * samples);
+}
+
 template <class Range, class Measure>
 [[nodiscard]] std::vector<double> measured(const Range& items, Measure measure) {
   std::vector<double> values;

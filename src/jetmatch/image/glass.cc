@@ -24,6 +24,9 @@ constexpr float kFaintestStain = 0.05F;
 // Nor is tissue ever taken for glass above this share.
 constexpr float kDensestGlass = 0.4F;
 constexpr float kNoiseDeviations = 3;
+// Tissue is this many times as dense as this quantile of the glass.
+constexpr float kAboveBrightGlass = 1.5F;
+constexpr double kBrightGlass = 0.8;
 // In standard deviations.
 constexpr float kQuartilesApart = 1.35F;
 // Tissue ends at this share of the step in density at its edge.
@@ -54,8 +57,10 @@ double drop_specks(Mask& mask, double size) {
 float glass_ceiling(const Image& density, const Mask& beside) {
   const float glow = quantile(density, 0.5, beside);
   const float noise = quantile(density, 0.75, beside) - quantile(density, 0.25, beside);
-  return std::clamp(glow + kNoiseDeviations * noise / kQuartilesApart, kFaintestStain,
-                    kDensestGlass);
+  // In a dim picture most of it may have one value, which hides the noise.
+  const float brightest = kAboveBrightGlass * quantile(density, kBrightGlass, beside);
+  return std::clamp(std::max(glow + kNoiseDeviations * noise / kQuartilesApart, brightest),
+                    kFaintestStain, kDensestGlass);
 }
 
 }  // namespace

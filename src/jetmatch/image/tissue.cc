@@ -30,6 +30,8 @@ constexpr int kSmallestSectionPx = 60;
 constexpr double kDensest = 4;
 // A spot this many times as dense as the densest layers is no anatomy.
 constexpr double kGlare = 2.5;
+// The cerebellum's granule layer may be as dense, but is thinner than twice this.
+constexpr double kSmallestGlarePx = 3;
 
 // How strongly density is compressed.
 constexpr double kGain = 1.5;
@@ -144,7 +146,7 @@ Mask enlarged(const Mask& mask, cv::Size size) {
 // Returns where it painted, if it did.
 Mask hide_glare(Image& stain, const Mask& outline) {
   const float dense = quantile(stain, 0.93, outline);
-  const Mask core = opened((stain > kGlare * dense) & outline, 2);
+  const Mask core = opened((stain > kGlare * dense) & outline, kSmallestGlarePx);
   if (cv::countNonZero(core) == 0) return {};
   const Mask spot = grown(grown(core, 4) & (stain > 1.2 * dense), 1);
   paint_over(stain, spot, outline, dense);

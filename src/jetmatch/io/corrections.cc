@@ -24,9 +24,11 @@ const std::map<std::string, std::vector<std::string>> kColumns{
     {"part", {"part"}},
     {"nr", {"nr", "number", "section number"}},
     {"exclude", {"exclude", "excluded"}},
+    {"accept", {"accept", "accepted"}},
     {"mirrored", {"mirrored", "mirror", "flip", "flipped"}},
     {"hemisphere", {"hemisphere", "side"}},
     {"depth_um", {"depth_um"}},
+    {"bregma_mm", {"bregma_mm"}},
     {"tilt_ml_deg", {"tilt_ml_deg", "tilt_ml"}},
     {"tilt_dv_deg", {"tilt_dv_deg", "tilt_dv"}},
     {"rotation_deg", {"rotation_deg", "rotation"}},
@@ -119,8 +121,7 @@ void refuse_near_miss(const std::string& heading, const std::map<std::string, st
   for (const auto& [name, spellings] : kColumns) {
     if (found.contains(name) || name.size() < 5) continue;
     const std::string ours = column_key(name);
-    const bool other_depth = name == "depth_um" && key.starts_with("bregma");
-    if (other_depth || key.starts_with(ours.substr(0, 5)) || edit_distance(key, ours) <= 2) {
+    if (key.starts_with(ours.substr(0, 5)) || edit_distance(key, ours) <= 2) {
       throw std::runtime_error(fmt::format(
           "{} has a column \"{}\". If that means {}, call it so; if not, give it another name.",
           path.string(), heading, name));
@@ -139,10 +140,11 @@ std::map<std::string, std::size_t> find_columns(const UserTable& table,
     if (!used[column]) refuse_near_miss(table.columns()[column], found, path);
   }
   if (!found.contains("file") || found.size() == 1 + found.count("part")) {
-    throw std::runtime_error(fmt::format(
-        "{} has the columns {}. It needs file, and any of nr, exclude, mirrored, hemisphere, "
-        "depth_um, tilt_ml_deg, tilt_dv_deg and rotation_deg.",
-        path.string(), fmt::join(table.columns(), ", ")));
+    throw std::runtime_error(
+        fmt::format("{} has the columns {}. It needs file, and any of nr, exclude, accept, "
+                    "mirrored, hemisphere, "
+                    "depth_um, bregma_mm, tilt_ml_deg, tilt_dv_deg and rotation_deg.",
+                    path.string(), fmt::join(table.columns(), ", ")));
   }
   return found;
 }
@@ -166,9 +168,11 @@ std::vector<Correction> read_corrections(const std::filesystem::path& path,
                     .part = row.integer("part", 1),
                     .nr = row.integer("nr", 0),
                     .exclude = row.yes_or_no("exclude"),
+                    .accept = row.yes_or_no("accept"),
                     .mirrored = row.yes_or_no("mirrored"),
                     .hemisphere = row.hemisphere(),
                     .depth_um = row.number("depth_um", 1e6),
+                    .bregma_mm = row.number("bregma_mm", 1e3),
                     .tilt_ml_deg = row.number("tilt_ml_deg", kSteepestTiltDeg),
                     .tilt_dv_deg = row.number("tilt_dv_deg", kSteepestTiltDeg),
                     .rotation_deg = row.number("rotation_deg", 360),

@@ -78,6 +78,12 @@ Plane AtlasViews::moved_to(const Plane& plane, const Cut& cut) const {
   return {anchor + sloped(plane.origin - anchor), sloped(plane.right), sloped(plane.down)};
 }
 
+Plane AtlasViews::at_depth(const Plane& plane, double depth_um) const {
+  Cut cut = cut_of(plane);
+  cut.depth_um = depth_um;
+  return moved_to(plane, cut);
+}
+
 Plane AtlasViews::reflected(const Plane& plane) const {
   Plane result = plane;
   result.origin.ml = 2 * atlas_->midline_um - plane.origin.ml;

@@ -40,6 +40,7 @@ class AtlasViews {
   [[nodiscard]] Plane upright(const Cut& cut) const;
   // Moves each point of `plane` along the cutting axis until it lies on `cut`.
   [[nodiscard]] Plane moved_to(const Plane& plane, const Cut& cut) const;
+  [[nodiscard]] Plane at_depth(const Plane& plane, double depth_um) const;
   // The same picture on the other side of the midline, where it fits a symmetric brain as well.
   [[nodiscard]] Plane reflected(const Plane& plane) const;
 

@@ -59,8 +59,14 @@ class Refiners {
 
 Location locate(const Album& album, const AtlasViews& views, const Specimen& specimen,
                 const Constraints& known) {
-  const RoughFits survey = search_album(album, views, specimen, known);
-  Location location;
+  // With its tilt free, a sagittal section has a twin of every fit in the other hemisphere.
+  Constraints searched = known;
+  if (views.cutting() == CuttingPlane::kSagittal && !known.depths && !known.mirrored &&
+      !known.tilt_ml_deg && !known.tilt_dv_deg) {
+    searched.depths = {views.depths().first_um, views.atlas().midline_um};
+  }
+  const auto [survey, lead] = search_album(album, views, specimen, searched);
+  Location location{.lead = lead};
   for (const Fit& fit : survey) location.profile.push_back(static_cast<float>(fit.score));
   Refiners refiners(views, specimen);
   auto& fits = location.fits;

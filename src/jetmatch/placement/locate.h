@@ -13,6 +13,8 @@ struct Location {
   std::vector<float> profile;
   // The survey's best peaks after refinement, best first. Empty if the constraints allow nothing.
   std::vector<RefinedFit> fits;
+  // As in AlbumMatch.
+  double lead = 0;
 };
 
 [[nodiscard]] Location locate(const Album& album, const AtlasViews& views, const Specimen& specimen,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/placement/product.h"
 
 namespace jetmatch {
@@ -14,6 +15,12 @@ constexpr int kRotationStepDeg = 10;
 constexpr double kTiltSuspicion = 3;
 // Sketches differ less from each other than refined fits do.
 constexpr double kCostWeight = 0.6;
+// A posture is another way up beyond this turn.
+constexpr double kOtherWayUpDeg = 45;
+// Chance gives a lead of this much, in the logarithm of mismatch, and of this share of the lead
+// that the best wrong posture has over a typical one.
+constexpr double kLeastChance = 0.1;
+constexpr double kChanceShare = 0.25;
 
 // A way to lay a specimen on the frame.
 struct Posture {
@@ -81,10 +88,24 @@ Matrix view_of(const std::vector<float>& values, int rows) {
   return Matrix(values).reshape(1, rows);
 }
 
+double lead_of(std::span<const Posture> postures, const std::vector<double>& scores) {
+  const auto best = std::ranges::max_element(scores);
+  double other = -1;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const double turn =
+        degrees_apart(postures[i].rotation_deg, postures[best - scores.begin()].rotation_deg);
+    if (turn > kOtherWayUpDeg) other = std::max(other, scores[i]);
+  }
+  const auto gain = [](double from, double to) {
+    return std::max(0.0, std::log((1 - from) / (1 - to)));
+  };
+  return gain(other, *best) / (kLeastChance + kChanceShare * gain(median_of(scores), other));
+}
+
 }  // namespace
 
-RoughFits search_album(const Album& album, const AtlasViews& views, const Specimen& specimen,
-                       const Constraints& known) {
+AlbumMatch search_album(const Album& album, const AtlasViews& views, const Specimen& specimen,
+                        const Constraints& known) {
   const Queries queries = queries_for(specimen, known);
   const int count = queries.sketches.rows;
   Matrix columns = product(queries.sketches, view_of(album.basis, sketch_size())).t();
@@ -101,6 +122,7 @@ RoughFits search_album(const Album& album, const AtlasViews& views, const Specim
   const int shallowest = known.depths ? depths.nearest(known.depths->first_um) : 0;
   const int deepest = known.depths ? depths.nearest(known.depths->last_um) : depths.count;
   RoughFits survey(depths.count);
+  std::vector<double> by_posture(count, -1);
   for (const Chapter& chapter : chapters_for(album, known)) {
     if (chapter.first_page == chapter.end_page) continue;
     const Matrix similarities =
@@ -115,17 +137,20 @@ RoughFits search_album(const Album& album, const AtlasViews& views, const Specim
       for (int i = 0; i < count; ++i) {
         const Posture& posture = queries.postures[i];
         double score = similarities(row, i) - kCostWeight * page_cost;
-        if (score <= best.score || !known.allows(page.extent, posture.mirrored)) continue;
+        if (score <= std::min(best.score, by_posture[i]) ||
+            !known.allows(page.extent, posture.mirrored))
+          continue;
         if (!shape) shape = proportions_of(length(page.frame.right), length(page.frame.down));
         score -= kCostWeight * (distortion_cost(shape->log_aspect - shapes[i].log_aspect) +
                                 smallness_cost(shape->log_size, views) +
-                                scale_cost(shape->log_size - shapes[i].log_size, known) +
-                                rotation_cost(posture.rotation_deg, known));
+                                scale_cost(shape->log_size - shapes[i].log_size, known));
+        by_posture[i] = std::max(by_posture[i], score);
+        score -= kCostWeight * rotation_cost(posture.rotation_deg, known);
         if (score > best.score) best = {page.frame * posture.frame.inverse(), page.extent, score};
       }
     }
   }
-  return survey;
+  return {survey, lead_of(queries.postures, by_posture)};
 }
 
 }  // namespace jetmatch

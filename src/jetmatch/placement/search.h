@@ -11,8 +11,15 @@ namespace jetmatch {
 // A rough fit for each depth of depth_grid(). Its score is -1 where nothing is allowed.
 using RoughFits = std::vector<Fit>;
 
+struct AlbumMatch {
+  RoughFits fits;
+  // How much better the section fits one way up than any other, in units of what chance gives the
+  // same picture. It is about 0.3 for what is no section of this atlas, whatever its stain.
+  double lead = 0;
+};
+
 // Compares a section, at every rotation, with every page that the constraints allow.
-[[nodiscard]] RoughFits search_album(const Album& album, const AtlasViews& views,
-                                     const Specimen& specimen, const Constraints& known);
+[[nodiscard]] AlbumMatch search_album(const Album& album, const AtlasViews& views,
+                                      const Specimen& specimen, const Constraints& known);
 
 }  // namespace jetmatch

@@ -19,9 +19,9 @@ namespace {
 // Sound sections leave less of their tissue unmatched than this.
 constexpr double kMostUnmatched = 0.25;
 // Some atlases predict little of a stain in any section. In a set of this many or more, a section
-// may leave this many times the usual share, up to a limit.
+// may leave the usual share and this many of its deviations, up to a limit.
 constexpr std::size_t kLeastForASet = 5;
-constexpr double kTimesUsual = 1.5;
+constexpr double kUsualDeviations = 2.5;
 constexpr double kNeverMatched = 0.7;
 // Pieces of less than this share that only fit by colliding with the rest are scraps, and stay put.
 constexpr double kStrayShare = 0.1;
@@ -65,7 +65,8 @@ ErrorMap with_depth_error(ErrorMap error, double depth_sd_um) {
   return error;
 }
 
-Placement placement_of(const Member& member, Warp warp, const AtlasViews& views, bool set_misfits) {
+Placement placement_of(const Member& member, std::span<const Member> series, Warp warp,
+                       const AtlasViews& views) {
   const RefinedFit& fit = *member.fit;
   const Hemisphere hemisphere = hemisphere_of(member, views);
   const bool side_is_named = member.known.side == hemisphere;
@@ -82,17 +83,15 @@ Placement placement_of(const Member& member, Warp warp, const AtlasViews& views,
     const PixelPoint mounted = member.pieces().inverse(mended).value_or(mended);
     vote = {static_cast<float>(mounted.x), static_cast<float>(mounted.y), vote.offset_um};
   }
-  const Doubt doubt = weigh(member, placement.votes, set_misfits, views);
   placement = resized(std::move(placement), member.specimen->full_size(), member.box);
-  placement.depth_sd_um = doubt.depth_sd_um;
+  placement.depth_sd_um = member.depth_is_held() ? views.unit_um() / 2 : member.verdict.sd_um;
   placement.mapping = std::move(warp.mapping);
   placement.tissue = std::move(warp.tissue);
   placement.tissue_is_exact = true;
-  placement.error = with_depth_error(std::move(warp.error), doubt.depth_sd_um);
+  placement.error = with_depth_error(std::move(warp.error), placement.depth_sd_um);
   placement.unmatched = std::move(warp.unmatched);
 
-  std::vector<std::string> reasons = member.doubts;
-  reasons.insert(reasons.end(), doubt.reasons.begin(), doubt.reasons.end());
+  std::vector<std::string> reasons = doubts_of(member, series, views);
   if (pieces_collide(placement.mapping)) reasons.emplace_back("its pieces overlap in the atlas");
   if (const double miss_um = worst_miss_um(member, placement);
       miss_um > kMostLandmarkMissUnits * views.unit_um()) {
@@ -105,8 +104,9 @@ Placement placement_of(const Member& member, Warp warp, const AtlasViews& views,
 
 // `shares` are those that each placement leaves unmatched.
 void doubt_unmatched(std::span<Placement> placements, const std::vector<double>& shares) {
-  const double usual = shares.size() >= kLeastForASet ? median_of(shares) : 0;
-  const double most = std::clamp(kTimesUsual * usual, kMostUnmatched, kNeverMatched);
+  const double usual = median_of(shares) + kUsualDeviations * robust_sd_of(shares);
+  const double most =
+      std::clamp(shares.size() >= kLeastForASet ? usual : 0, kMostUnmatched, kNeverMatched);
   for (std::size_t i = 0; i < shares.size(); ++i) {
     if (shares[i] <= most) continue;
     std::string& note = placements[i].note;
@@ -118,8 +118,7 @@ void doubt_unmatched(std::span<Placement> placements, const std::vector<double>&
 
 }  // namespace
 
-std::vector<Placement> conclude(const Placer& placer, std::span<Member> members, bool share_stain,
-                                bool set_misfits) {
+std::vector<Placement> conclude(const Placer& placer, std::span<Member> members, bool share_stain) {
   Warper warper(placer.views);
   std::vector<RoughWarp> rough(members.size());
   placer.run.for_each("learning the stain", members.size(), [&](std::size_t i) {
@@ -143,9 +142,12 @@ std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
       warp = warper.fine(warp_task(member), warper.rough(warp_task(member)), stain, member.box);
     }
     unmatched[i] = warp.unmatched_share;
-    placements[i] = placement_of(member, std::move(warp), placer.views, set_misfits);
+    placements[i] = placement_of(member, members, std::move(warp), placer.views);
   });
   doubt_unmatched(placements, unmatched);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (members[i].stated.accept == true) placements[i].accept();
+  }
   return placements;
 }
 

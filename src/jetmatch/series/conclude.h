@@ -9,6 +9,6 @@ namespace jetmatch {
 // Warps each member on its settled plane, and weighs all the evidence on it. Every section is
 // warped roughly first, which shows how their stain tints each region if they `share_stain`.
 [[nodiscard]] std::vector<Placement> conclude(const Placer& placer, std::span<Member> members,
-                                              bool share_stain, bool set_misfits);
+                                              bool share_stain);
 
 }  // namespace jetmatch

@@ -2,52 +2,41 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+#include <set>
+
 #include "jetmatch/base/statistics.h"
-#include "jetmatch/placement/coherence.h"
 
 namespace jetmatch {
 namespace {
 
-// A fit's strength is its score plus its margin. Faces, drawings and other organs stay under this,
-// and nine in ten brain sections are over it.
-constexpr double kLeastStrength = 0.79;
-// With no outline to agree on, every score is lower.
-constexpr double kPartAllowance = 0.045;
-// A place in the series' order is worth this much margin.
-constexpr double kOrderMargin = 0.075;
-// A set's median strength plus a quarter of its median coherence. The right atlas gives more.
-constexpr double kLeastSetStrength = 0.855;
-// Paintings are less like any stain than a template is.
-constexpr double kPaintingAllowance = 0.03;
-// The error of a depth in units of its scatter: in order, with a shared angle, and alone.
-constexpr double kOrderedError = 0.5;
-constexpr double kSharedAngleError = 1.3;
-constexpr double kLoneError = 1.8;
+// A person should look where the chance of a mistake is greater.
+constexpr double kToleratedChance = 0.1;
 
-double distance_um(double a_um, double b_um, const AtlasViews& views) {
-  if (views.cutting() != CuttingPlane::kSagittal) return std::abs(a_um - b_um);
-  // The same level in the other hemisphere is a question of side, not of depth.
-  const double midline = views.atlas().midline_um;
-  return std::abs(std::abs(a_um - midline) - std::abs(b_um - midline));
+std::string out_of_order(const Member& member, std::span<const Member> series,
+                         const AtlasViews& views) {
+  const double depth_um = views.depth_of(member.fit->plane);
+  const auto distance_um = [&](const Member& other) {
+    return std::abs(other.verdict.expected_um.value_or(HUGE_VAL) - depth_um);
+  };
+  const Member& nearest = *std::ranges::min_element(series, {}, distance_um);
+  if (nearest.number != member.number && distance_um(nearest) < kRivalUnits * views.unit_um())
+    return fmt::format("out of order: it fits as number {}", *nearest.number);
+  return fmt::format("out of order: its number puts it at {:.0f} µm", *member.verdict.expected_um);
 }
 
-double strength_of(const Member& member, double margin) {
-  // A margin can make up for a faint stain, but not for any picture.
-  constexpr double kMostMargin = 0.1;
-  return member.fit->score + std::min(margin, kMostMargin) +
-         (member.specimen->is_part() ? kPartAllowance : 0);
-}
-
-// Calibrated on people's depths and on simulated cuts, so that two of it hold the truth 19 times in
-// 20. What a series averages out is only part of the error: no brain has quite the atlas's shape.
-double depth_sd_um(const Member& member, const Rival& rival, const AtlasViews& views) {
-  const double scatter = scatter_um(member.location.fits.front(), views);
-  if (member.in_order) return std::hypot(member.in_order->sd, kOrderedError * scatter);
-  const double own = (member.known.tilt_dv_deg ? kSharedAngleError : kLoneError) * scatter;
-  constexpr double kMarginPerNat = 0.002;
-  const double rival_chance = 1 / (1 + std::exp(std::max(0.0, rival.margin) / kMarginPerNat));
-  const double apart_um = distance_um(rival.depth_um, views.depth_of(member.fit->plane), views);
-  return std::hypot(own, std::sqrt(rival_chance) * apart_um);
+void add_doubts_of_depth(const Member& member, std::span<const Member> series,
+                         const AtlasViews& views, std::vector<std::string>& reasons) {
+  const Verdict& verdict = member.verdict;
+  if (verdict.astray > 0.5) {
+    reasons.push_back(out_of_order(member, series, views));
+  } else if (verdict.expected_um &&
+             std::abs(views.depth_of(member.fit->plane) - verdict.depth_um) > views.unit_um()) {
+    reasons.emplace_back("its number puts it beyond the depths that were searched");
+  }
+  if (verdict.rival_chance > kToleratedChance)
+    reasons.push_back(fmt::format("fits nearly as well at {:.0f} µm", verdict.rival_um));
 }
 
 // Reasons that lie in the section's shape and size, whatever its score.
@@ -55,7 +44,7 @@ void add_physical_doubts(const Member& member, const AtlasViews& views,
                          std::vector<std::string>& reasons) {
   const Stance stance = stance_of(*member.fit, views);
   constexpr double kMostDistortion = 0.34;
-  if (stance.distortion > kMostDistortion && !member.in_order) {
+  if (stance.distortion > kMostDistortion * (member.verdict.expected_um ? 1.5 : 1)) {
     reasons.push_back(fmt::format("fits only when stretched by {:.0f}% in one direction",
                                   100 * std::expm1(stance.distortion)));
   }
@@ -76,96 +65,65 @@ void add_physical_doubts(const Member& member, const AtlasViews& views,
 
 }  // namespace
 
-Rival rival_of(const Fit& fit, const Location& location, const AtlasViews& views) {
-  const double depth_um = views.depth_of(fit.plane);
-  const auto is_rival = [&](double other_um) {
-    return distance_um(other_um, depth_um, views) > kRivalUnits * views.unit_um();
-  };
-  for (const RefinedFit& other : location.fits) {
-    const double other_um = views.depth_of(other.plane);
-    if (is_rival(other_um)) return {other_um, fit.score - other.score};
+std::vector<std::string> doubts_of(const Member& member, std::span<const Member> series,
+                                   const AtlasViews& views) {
+  std::vector<std::string> reasons = member.doubts;
+  if (member.verdict.soundness < 1 - kToleratedChance) {
+    reasons.emplace_back(member.verdict.expected_um && !member.depth_is_stated()
+                             ? "placed by its number, though it fits poorly there"
+                             : "a weak match: damaged, faint, or not a section of this brain");
   }
-  // No rival was worth refining, so the survey has to say.
-  const DepthGrid grid = depth_grid(views);
-  double near = -1;
-  double far = -1;
-  double far_um = depth_um;
-  for (int i = 0; i < grid.count; ++i) {
-    const double score = location.profile[i];
-    if (!is_rival(grid.at(i))) {
-      near = std::max(near, score);
-    } else if (score > far) {
-      far = score;
-      far_um = grid.at(i);
+  if (!member.depth_is_stated()) add_doubts_of_depth(member, series, views, reasons);
+  add_physical_doubts(member, views, reasons);
+  return reasons;
+}
+
+Runs runs_of(std::span<Member> members, double spacing_um, const AtlasViews& views) {
+  std::vector<Member*> course;
+  for (Member& member : members) {
+    if (member.verdict.expected_um && member.verdict.astray < 0.5) course.push_back(&member);
+  }
+  std::ranges::stable_sort(course, {}, &Member::number);
+  Runs runs;
+  for (Member* member : course) {
+    const double step_um =
+        runs.empty() ? 0 : member->verdict.depth_um - runs.back().back()->verdict.depth_um;
+    if (runs.empty() || (spacing_um < 0 ? step_um : -step_um) > kRivalUnits * views.unit_um())
+      runs.emplace_back();
+    runs.back().push_back(member);
+  }
+  return runs;
+}
+
+bool pass_twice(const Runs& runs) {
+  constexpr std::size_t kFewestRepeats = 3;
+  std::vector<double> steps;
+  for (const auto& run : runs) {
+    for (std::size_t i = 1; i < run.size(); ++i)
+      steps.push_back(std::abs(run[i]->verdict.depth_um - run[i - 1]->verdict.depth_um));
+  }
+  const double same_um = 0.55 * median_of(steps);
+  std::set<double> earlier;
+  std::size_t repeats = 0;
+  for (const auto& run : runs) {
+    for (const Member* member : run) {
+      const auto next = earlier.lower_bound(member->verdict.depth_um - same_um);
+      repeats += next != earlier.end() && *next < member->verdict.depth_um + same_um ? 1 : 0;
+    }
+    for (const Member* member : run) earlier.insert(member->verdict.depth_um);
+  }
+  return repeats >= kFewestRepeats && 5 * repeats >= earlier.size();
+}
+
+void doubt_short_runs(const Runs& runs) {
+  std::size_t longest = 0;
+  for (const auto& run : runs) longest = std::max(longest, run.size());
+  for (const auto& run : runs) {
+    for (Member* member : run) {
+      if (3 * run.size() <= longest && !member->depth_is_stated())
+        member->doubts.emplace_back("out of order, together with its neighbours");
     }
   }
-  // Where the user has ruled out every other depth, nothing speaks for the fit but its score.
-  return {far_um, far > -1 ? near - far : 3 * kClearMargin};
-}
-
-double scatter_um(const RefinedFit& fit, const AtlasViews& views) {
-  // The width of the peak at a depth that is a fixed share of what does not match.
-  const double sharpness = fit.landscape.curvature(0, 0) + 1e-4;
-  const double units = 0.15 * std::sqrt(std::max(0.0, 1 - fit.similarity) / sharpness);
-  return views.unit_um() * std::clamp(units, 0.3, 3.0);
-}
-
-bool is_convincing(const Member& member, const AtlasViews& views) {
-  const double margin = rival_of(*member.fit, member.location, views).margin;
-  return margin > kClearMargin && strength_of(member, margin) > kLeastStrength;
-}
-
-bool misfit_as_a_set(const Placer& placer, std::span<const Member> members) {
-  constexpr std::size_t kLeastForASet = 5;
-  constexpr std::size_t kSample = 15;
-  std::vector<const Member*> placed;
-  for (const Member& member : members) {
-    if (member.fit) placed.push_back(&member);
-  }
-  if (placed.size() < kLeastForASet) return false;
-  const double strength = median_of(measured(placed, [&](const Member* member) {
-    const RefinedFit& best = member->location.fits.front();
-    return strength_of(*member, rival_of(best, member->location, placer.views).margin);
-  }));
-  const double needed = kLeastSetStrength - (placer.views.atlas().painted ? kPaintingAllowance : 0);
-  if (strength > needed) return false;
-  std::vector<double> coherences(std::min(kSample, placed.size()));
-  placer.run.for_each("checking the atlas", coherences.size(), [&](std::size_t i) {
-    const Member& member = *placed[(2 * i + 1) * placed.size() / (2 * coherences.size())];
-    coherences[i] = coherence_of(*member.specimen, *member.fit, placer.views);
-  });
-  return strength + median_of(coherences) / 4 < needed;
-}
-
-Doubt weigh(const Member& member, std::span<const NodeVote> votes, bool set_misfits,
-            const AtlasViews& views) {
-  const Rival rival = rival_of(*member.fit, member.location, views);
-  Doubt doubt{depth_sd_um(member, rival, views)};
-  const bool supported = member.in_order || member.depth_is_given();
-  if (member.depth_is_given()) doubt.depth_sd_um = views.unit_um() / 2;
-
-  const double strength =
-      strength_of(member, supported ? std::max(rival.margin, kOrderMargin) : rival.margin);
-  constexpr double kUnmistakable = 0.88;
-  if (set_misfits && strength_of(member, rival.margin) < kUnmistakable) {
-    doubt.reasons.emplace_back("the sections as a set fit this atlas badly");
-  } else if (strength < kLeastStrength) {
-    doubt.reasons.emplace_back("a weak match: damaged, faint, or not a section of this brain");
-  }
-  if (!supported && rival.margin < kClearMargin) {
-    doubt.reasons.push_back(fmt::format("fits nearly as well at {:.0f} µm", rival.depth_um));
-  }
-  constexpr double kAgreeingUnits = 2.5;
-  constexpr double kLeastAgreeing = 0.25;
-  const auto agreeing = std::ranges::count_if(votes, [&](const NodeVote& vote) {
-    return std::abs(vote.offset_um) < kAgreeingUnits * views.unit_um();
-  });
-  if (static_cast<double>(agreeing) <= kLeastAgreeing * static_cast<double>(votes.size()) &&
-      !member.depth_is_given()) {
-    doubt.reasons.emplace_back("its parts disagree about the depth");
-  }
-  add_physical_doubts(member, views, doubt.reasons);
-  return doubt;
 }
 
 }  // namespace jetmatch

@@ -3,8 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include "jetmatch/base/statistics.h"
-#include "jetmatch/series/doubt.h"
-
 #include "jetmatch/placement/fit_warp.h"
 
 namespace jetmatch {
@@ -15,6 +13,13 @@ constexpr std::size_t kMostPilots = 16;
 // Fewer sections than this have no habits but their angle.
 constexpr std::size_t kLeastForHabits = 4;
 constexpr double kMajority = 0.75;
+constexpr double kClearLead = 1.3;
+// Two angles are told apart if each has this many pilots, and they lie this many degrees and this
+// many of their deviations apart. One brain's own shape gives its ends other angles than its
+// middle, so groups that do not share their depths must lie twice as many apart.
+constexpr std::size_t kLeastAtAnAngle = 3;
+constexpr double kDistinctAnglesDeg = 5;
+constexpr double kDistinctAngleDeviations = 4;
 // Two groups are distinct if each lies this many of its deviations from zero.
 constexpr double kDistinctTwins = 2.5;
 constexpr int kMostRounds = 12;
@@ -30,24 +35,23 @@ struct Pilot {
   const Specimen* specimen = nullptr;
   RefinedFit fit;
   Stance stance;
-  double margin = -1;
+  double lead = 0;
 };
 
 std::vector<Pilot> place_pilots(const Placer& placer, std::span<const Member> members) {
   std::vector<Pilot> pilots(std::min(members.size(), kMostPilots));
   placer.run.for_each("finding the cutting angle", pilots.size(), [&](std::size_t i) {
-    const Member& member = members[(2 * i + 1) * members.size() / (2 * pilots.size())];
+    const Member& member = members[spread_index(i, pilots.size(), members.size())];
     const Location location = locate(placer.album, placer.views, *member.specimen, member.known);
     if (location.fits.empty()) return;
     const RefinedFit& best = location.fits.front();
-    pilots[i] = {&member, member.specimen, best, stance_of(best, placer.views),
-                 rival_of(best, location, placer.views).margin};
+    pilots[i] = {&member, member.specimen, best, stance_of(best, placer.views), location.lead};
   });
   std::erase_if(pilots, [](const Pilot& pilot) { return pilot.member == nullptr; });
   // The surest ones lead, but never fewer than half.
   const double least = std::min(
-      kClearMargin, median_of(measured(pilots, [](const Pilot& pilot) { return pilot.margin; })));
-  std::erase_if(pilots, [&](const Pilot& pilot) { return pilot.margin < least; });
+      kClearLead, median_of(measured(pilots, [](const Pilot& pilot) { return pilot.lead; })));
+  std::erase_if(pilots, [&](const Pilot& pilot) { return pilot.lead < least; });
   return pilots;
 }
 
@@ -84,6 +88,44 @@ void unite_twins(std::span<Pilot> pilots, const AtlasViews& views) {
     pilot.fit.extent = opposite(pilot.fit.extent);
     pilot.stance.tilt = tilt_of(views.cut_of(pilot.fit.plane));
   }
+}
+
+// Takes out the smaller of two groups that were cut at distinct angles, if there are such.
+std::vector<Pilot> split_by_angle(std::vector<Pilot>& pilots, const AtlasViews& views) {
+  const auto apart = [&](Tilt a, Tilt b) {
+    // A twin, on the other face or side, has the same angle.
+    const double sign = views.cutting() == CuttingPlane::kSagittal ? -1 : 1;
+    return std::min(std::hypot(a.ml_deg - b.ml_deg, a.dv_deg - b.dv_deg),
+                    std::hypot(a.ml_deg + b.ml_deg, a.dv_deg - sign * b.dv_deg));
+  };
+  Tilt first;
+  Tilt second;
+  double least = HUGE_VAL;
+  for (const Pilot& a : pilots) {
+    for (const Pilot& b : pilots) {
+      double sum = 0;
+      for (const Pilot& p : pilots)
+        sum += std::min(apart(p.stance.tilt, a.stance.tilt), apart(p.stance.tilt, b.stance.tilt));
+      if (sum < least) std::tie(least, first, second) = std::tie(sum, a.stance.tilt, b.stance.tilt);
+    }
+  }
+  std::vector<Pilot> most;
+  std::vector<Pilot> others;
+  for (const Pilot& p : pilots)
+    (apart(p.stance.tilt, first) <= apart(p.stance.tilt, second) ? most : others).push_back(p);
+  if (most.size() < others.size()) std::swap(most, others);
+  if (others.size() < kLeastAtAnAngle) return {};
+  const double deviation = least / static_cast<double>(pilots.size() - 2);
+  const auto depths_of = [&](const std::vector<Pilot>& group) {
+    return measured(group, [&](const Pilot& pilot) { return views.depth_of(pilot.fit.plane); });
+  };
+  const DepthRange core{quantile_of(depths_of(most), 0.15), quantile_of(depths_of(most), 0.85)};
+  const auto within =
+      std::ranges::count_if(depths_of(others), [&](double um) { return core.holds(um); });
+  const double needed = kDistinctAngleDeviations * (2 * within >= std::ssize(others) ? 1 : 2);
+  if (apart(first, second) < std::max(kDistinctAnglesDeg, needed * deviation)) return {};
+  pilots = std::move(most);
+  return others;
 }
 
 // The landscape of the two slopes when the depth follows them.
@@ -184,7 +226,12 @@ std::optional<Habits> learn_habits(const Placer& placer, std::span<const Member>
     examples.push_back({pilot.stance, pilot.member->pixel_size_um,
                         pilot.member->specimen->spreads().front().size()});
   }
-  return habits_of(cutting_angle(placer, std::move(pilots)), examples);
+  std::vector<Pilot> others = split_by_angle(pilots, placer.views);
+  const Tilt tilt = cutting_angle(placer, std::move(pilots));
+  // Two brains need share nothing else either.
+  if (!others.empty())
+    return Habits{.tilt = tilt, .other_tilt = cutting_angle(placer, std::move(others))};
+  return habits_of(tilt, examples);
 }
 
 Habits habits_of(Tilt tilt, std::span<const Example> examples) {
@@ -194,15 +241,32 @@ Habits habits_of(Tilt tilt, std::span<const Example> examples) {
 
 void adopt(const Habits& habits, Member& member) {
   Constraints& known = member.known;
-  const Tilt tilt = known.imposed_on(habits.tilt);
-  known.tilt_ml_deg = tilt.ml_deg;
-  known.tilt_dv_deg = tilt.dv_deg;
+  known.tilt_ml_deg = habits.tilt.ml_deg;
+  known.tilt_dv_deg = habits.tilt.dv_deg;
   known.usual_rotation_deg = habits.rotation_deg;
   known.usually_half = habits.half;
   if (habits.log_scale) {
     known.log_scale = habits.log_scale;
     known.log_scale->value += stated_log_scale(member.pixel_size_um);
   }
+}
+
+void locate_with(const Habits& habits, const Placer& placer, Member& member) {
+  adopt(habits, member);
+  member.locate(placer);
+  if (!habits.other_tilt || !member.fit) return;
+  Member other = member;
+  adopt({*habits.other_tilt}, other);
+  other.locate(placer);
+  if (other.fit && other.fit->score > member.fit->score) member = std::move(other);
+}
+
+bool angle_changes_once(std::span<const Member> members) {
+  // Small sections at the ends show no angle, so one change in ten sections is forgiven.
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < members.size(); ++i)
+    changes += members[i].known.tilt_dv_deg != members[i - 1].known.tilt_dv_deg ? 1 : 0;
+  return changes <= 1 + members.size() / 10;
 }
 
 }  // namespace jetmatch

@@ -14,6 +14,8 @@ struct Habits {
   std::optional<Belief> log_scale;
   std::optional<double> rotation_deg;
   std::optional<bool> half;
+  // Present if a good part of the sections was cut at another angle.
+  std::optional<Tilt> other_tilt;
 };
 
 // A section that is surely placed.
@@ -30,7 +32,13 @@ struct Example {
 [[nodiscard]] std::optional<Habits> learn_habits(const Placer& placer,
                                                  std::span<const Member> members);
 
-// Adds the habits to what is known of a member, where the user has not said otherwise.
+// Adds the habits to what is known of a member.
 void adopt(const Habits& habits, Member& member);
+
+// Adopts them, and locates the member at whichever of their angles fits it better.
+void locate_with(const Habits& habits, const Placer& placer, Member& member);
+
+// Whether members that were located at two angles have one up to some number, and then the other.
+[[nodiscard]] bool angle_changes_once(std::span<const Member> members);
 
 }  // namespace jetmatch

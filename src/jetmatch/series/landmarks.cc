@@ -52,7 +52,7 @@ void hold_to_landmarks(const Placer& placer, const Constraints& given, Member& m
   const AtlasViews& views = placer.views;
   Constraints& known = member.known;
   Constraints near = known;
-  if (!member.depth_is_given()) {
+  if (!member.depth_is_held()) {
     const double depth_um =
         cut_through(member.landmarks, known.imposed_on({}), given, views).depth_um;
     const double reach_um = kReachUnits * views.unit_um();
@@ -71,7 +71,7 @@ void hold_to_landmarks(const Placer& placer, const Constraints& given, Member& m
   }
   const Cut cut =
       cut_through(member.landmarks, known.imposed_on(tilt_of(views.cut_of(plane))), given, views);
-  if (!member.depth_is_given()) known.depths = {cut.depth_um, cut.depth_um};
+  if (!member.depth_is_held()) known.depths = {cut.depth_um, cut.depth_um};
   known.tilt_ml_deg = given.imposed_on(tilt_of(cut)).ml_deg;
   known.tilt_dv_deg = given.imposed_on(tilt_of(cut)).dv_deg;
 }

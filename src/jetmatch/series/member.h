@@ -7,7 +7,7 @@
 
 #include "jetmatch/placement/locate.h"
 #include "jetmatch/placement/mend.h"
-#include "jetmatch/series/smoothing.h"
+#include "jetmatch/series/verdict.h"
 #include "jetmatch/study/correction.h"
 
 namespace jetmatch {
@@ -25,7 +25,10 @@ struct Member {
   const Specimen* specimen = nullptr;
   std::optional<int> number;
   std::optional<double> pixel_size_um;
+  // What holds for its search. A correction of its plane joins this only if it disagrees with what
+  // is found without it.
   Constraints known;
+  Correction stated;
   SideSource side_source = SideSource::kAssumed;
   // A person has said which face of this very section is up.
   bool face_is_given = false;
@@ -42,8 +45,9 @@ struct Member {
   Location location;
   // The chosen fit. Absent if the constraints allow none.
   std::optional<RefinedFit> fit;
-  // Its depth joined with what the neighbours expect, if it keeps the series' order.
-  std::optional<Estimate> in_order;
+  // As in Location, from before any correction of its plane.
+  double lead = 0;
+  Verdict verdict;
   // Reasons for a person to look at it.
   std::vector<std::string> doubts;
 
@@ -51,9 +55,15 @@ struct Member {
     static const Mapping kWhole;
     return mended ? mended->pieces : kWhole;
   }
-  [[nodiscard]] bool depth_is_given() const {
+  // Searches afresh, and takes the best fit.
+  void locate(const Placer& placer) {
+    location = jetmatch::locate(placer.album, placer.views, *specimen, known);
+    fit = location.fits.empty() ? std::nullopt : std::optional(location.fits.front());
+  }
+  [[nodiscard]] bool depth_is_held() const {
     return known.depths && known.depths->first_um == known.depths->last_um;
   }
+  [[nodiscard]] bool depth_is_stated() const { return stated.depth_um || depth_is_held(); }
 };
 
 }  // namespace jetmatch

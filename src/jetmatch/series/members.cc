@@ -5,6 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "jetmatch/series/corrections.h"
+
 namespace jetmatch {
 namespace {
 
@@ -67,22 +69,26 @@ void take_side(const Correction& correction, const PlaceOptions& options, Member
   if (member.face_is_given || options.mirror) member.side_source = SideSource::kUser;
 }
 
-void take_plane(const Correction& correction, const AtlasViews& views, Constraints& known) {
-  if (const auto depth_um = correction.depth_um) {
-    if (!views.depths().holds(*depth_um)) {
-      throw std::invalid_argument(fmt::format("{}: depth_um is {:g}, but {}", correction.where,
-                                              *depth_um, extent_of(views)));
-    }
-    known.depths = {*depth_um, *depth_um};
+void check_plane(const Correction& correction, const AtlasViews& views) {
+  if (const auto depth_um = correction.depth_um; depth_um && !views.depths().holds(*depth_um)) {
+    throw std::invalid_argument(
+        fmt::format("{}: depth_um is {:g}, but {}", correction.where, *depth_um, extent_of(views)));
+  }
+  if (correction.bregma_mm && !views.atlas().bregma) {
+    throw std::invalid_argument(fmt::format("{}: bregma is not known in {}; give depth_um",
+                                            correction.where, views.atlas().name));
+  }
+  if (const auto mm = correction.bregma_mm;
+      mm && !views.depths().holds(depth_at_bregma(*mm, views))) {
+    throw std::invalid_argument(fmt::format("{}: bregma_mm is {:g}, a depth of {:.0f} µm, but {}",
+                                            correction.where, *mm, depth_at_bregma(*mm, views),
+                                            extent_of(views)));
   }
   for (const auto& tilt : {correction.tilt_ml_deg, correction.tilt_dv_deg}) {
     if (std::abs(tilt.value_or(0)) <= kSteepestTiltDeg) continue;
     throw std::invalid_argument(fmt::format("{}: a tilt of {:g}° is over {:g}°; use --plane",
                                             correction.where, *tilt, kSteepestTiltDeg));
   }
-  known.tilt_ml_deg = correction.tilt_ml_deg;
-  known.tilt_dv_deg = correction.tilt_dv_deg;
-  known.rotation_deg = correction.rotation_deg;
 }
 
 }  // namespace
@@ -118,7 +124,8 @@ Member member_for(const Section& section, const Specimen& specimen, const PlaceO
   } else {
     take_side(correction, options, member);
   }
-  take_plane(correction, views, member.known);
+  check_plane(correction, views);
+  member.stated = correction;
   return member;
 }
 

@@ -75,7 +75,7 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
       warning = fmt::format("the series of {}: {}", brain.sections[rows[0]].source.name, warning);
     }
     placer.run.warn(warning);
-    brain.summary.push_back("Note: " + warning + ".");
+    brain.summary.push_back("Note: " + warning + (warning.ends_with('?') ? "" : "."));
   }
 }
 
@@ -145,6 +145,7 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
     placement = {Status::kExcluded, "excluded by the corrections"};
     return;
   }
+  if (section.correction.accept == true && placement.placed()) return placement.accept();
   if (section.anatomy.empty()) throw std::runtime_error(section.title() + " could not be read.");
   Specimens specimens(brain.options.partial);
   specimens.add(section,
@@ -167,7 +168,8 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
       examples.push_back(example_of(brain.sections[i], brain.placements[i], views));
     adopt(habits_of(*series.tilt, examples), member);
   }
-  if (series.spacing_um && section.nr && !member.known.depths && member.landmarks.empty()) {
+  if (series.spacing_um && section.nr && !member.known.depths && member.landmarks.empty() &&
+      !member.stated.depth_um && !member.stated.bregma_mm) {
     member.known.depths = between_neighbours(brain, section, fellows, views);
   }
   PlacedSeries placed = place_series(placer, {std::move(member)}, {Sharing::kNothing});

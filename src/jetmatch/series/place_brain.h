@@ -32,8 +32,8 @@ class Specimens {
 void place(Brain& brain, const Specimens& specimens, const Placer& placer);
 
 // Places section `index` again from its pixels, as its correction now says. It keeps the habits of
-// its series and its place between its neighbours, unless the correction overrules them. Nothing
-// else in the brain changes.
+// its series and its place between its neighbours, unless the correction overrules them. One that
+// is accepted stays as it is. Nothing else in the brain changes.
 void refit(Brain& brain, std::size_t index, const Placer& placer);
 
 }  // namespace jetmatch

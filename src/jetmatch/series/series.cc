@@ -5,37 +5,94 @@
 #include <algorithm>
 
 #include "jetmatch/series/conclude.h"
+#include "jetmatch/series/corrections.h"
 #include "jetmatch/series/doubt.h"
+#include "jetmatch/series/faces.h"
 #include "jetmatch/series/habits.h"
 #include "jetmatch/series/mending.h"
-#include "jetmatch/series/order.h"
+#include "jetmatch/series/seating.h"
 #include "jetmatch/series/sides.h"
-
-#include "jetmatch/series/landmarks.h"
+#include "jetmatch/series/soundness.h"
 
 namespace jetmatch {
 namespace {
 
+// Paraffin shrinks a brain by up to a third.
+constexpr double kMostLogSizeRatio = 0.42;
+// A given spacing stands if the images show one within this ratio of it.
+constexpr double kSpacingTolerance = 1.2;
+
 // Tissue shrinks and files misstate their pixel size, so that only settles a close call.
 Belief belief_in(double pixel_size_um) { return {std::log(pixel_size_um), 0.12, 0.03}; }
 
-void locate_member(const Placer& placer, Member& member) {
-  member.location = locate(placer.album, placer.views, *member.specimen, member.known);
-  if (!member.location.fits.empty()) member.fit = member.location.fits.front();
+// What there is to say of a series as a whole.
+class Remarks {
+ public:
+  Remarks(std::span<Member> members, std::vector<std::string>& warnings)
+      : members_(members), warnings_(warnings) {}
+
+  void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
+  // Every member is then to be checked.
+  void doubt(const std::string& reason, const std::string& advice) {
+    for (Member& member : members_) member.doubts.push_back(reason);
+    warn(reason + ". " + advice);
+  }
+
+ private:
+  std::span<Member> members_;
+  std::vector<std::string>& warnings_;
+};
+
+void remark_on_order(const Seating& seating, std::optional<double> given_um, Remarks& remarks) {
+  if (seating.contradicts_numbers) {
+    remarks.warn(
+        "the depths contradict the section numbers, so the sections share only their cutting "
+        "angle");
+  } else if (seating.spacing_um && given_um &&
+             std::abs(std::log(std::abs(*seating.spacing_um / *given_um))) >
+                 std::log(kSpacingTolerance)) {
+    remarks.warn(
+        fmt::format("--spacing is {:g} µm, but the images show {:.4g} µm for each unit of section "
+                    "number, which was used instead",
+                    *given_um, std::abs(*seating.spacing_um)));
+  }
 }
 
-// A stated pixel size that makes the brain another animal's size would also spoil every area.
-void check_size(const Habits& habits, std::span<const Member> members, const AtlasViews& views,
-                std::vector<std::string>& warnings) {
-  // Paraffin shrinks a brain by up to a third.
-  constexpr double kMostLogRatio = 0.42;
+void remark_on_brains(std::span<Member> members, const Habits& habits, const Seating& seating,
+                      const AtlasViews& views, Remarks& remarks) {
+  const char* advice = "Give each brain a folder of its own, or place them with --independent";
+  const Runs runs = runs_of(members, seating.spacing_um.value_or(0), views);
+  if (pass_twice(runs))
+    return remarks.doubt("the series goes through the same depths twice, as two brains would",
+                         advice);
+  doubt_short_runs(runs);
+  if (habits.other_tilt && seating.spacing_um && angle_changes_once(members)) {
+    remarks.warn("the cutting angle changes along the series, so each part has its own");
+  } else if (habits.other_tilt) {
+    remarks.doubt("the sections were cut at two angles, as two brains would be", advice);
+  }
+}
+
+void remark_on_atlas(const Placer& placer, std::span<const Member> members,
+                     const std::optional<Habits>& habits, Remarks& remarks) {
+  const std::string& atlas = placer.views.atlas().name;
   const auto is_stated = [](const Member& member) { return member.pixel_size_um.has_value(); };
-  if (!habits.log_scale || !std::ranges::all_of(members, is_stated)) return;
-  if (std::abs(habits.log_scale->value) < kMostLogRatio) return;
-  warnings.push_back(fmt::format(
-      "by their pixel size, these sections are {:.2g} times as wide as {}. Check the atlas, or "
-      "give the right --pixel-size",
-      std::exp(-habits.log_scale->value), views.atlas().name));
+  // A wrong pixel size would also spoil every area.
+  const bool size_is_odd = habits && habits->log_scale && std::ranges::all_of(members, is_stated) &&
+                           std::abs(habits->log_scale->value) > kMostLogSizeRatio;
+  if (size_is_odd) {
+    remarks.warn(fmt::format(
+        "by their pixel size, these sections are {:.2g} times as wide as {}. Check the atlas, or "
+        "give the right --pixel-size",
+        std::exp(-habits->log_scale->value), atlas));
+  }
+  if (sound_share_of(members) < 0.5) {
+    remarks.doubt(fmt::format("most of the pictures fit {} no better than by chance", atlas),
+                  "Is it the right atlas, and do they show brain sections?");
+  } else if (seem_another_species(placer, members, size_is_odd)) {
+    remarks.doubt(fmt::format("the fine structure is unlike that of {}", atlas),
+                  "Is it the right atlas and species?");
+  }
 }
 
 }  // namespace
@@ -51,34 +108,31 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
   placer.run.for_each("mending", members.size(), [&](std::size_t i) { mend(placer, members[i]); });
   const bool shares = options.sharing != Sharing::kNothing && members.size() > 1;
   const std::optional<Habits> habits = shares ? learn_habits(placer, members) : std::nullopt;
-
   placer.run.for_each("placing", members.size(), [&](std::size_t i) {
-    const Constraints given = members[i].known;
-    if (habits) adopt(*habits, members[i]);
-    hold_to_landmarks(placer, given, members[i]);
-    locate_member(placer, members[i]);
+    habits ? locate_with(*habits, placer, members[i]) : members[i].locate(placer);
+    members[i].lead = members[i].location.lead;
   });
-  if (habits) turn_face_down_members(placer, members);
+  if (habits) infer_faces(placer, members);
 
-  PlacedSeries result;
-  if (habits) result.fit.tilt = habits->tilt;
-  if (options.sharing == Sharing::kAngleAndOrder) {
-    OrderOutcome order = impose_order(placer, members, options.spacing_um);
-    result.fit.spacing_um = order.spacing_um;
-    result.warnings = std::move(order.warnings);
-  }
+  Seating seating;
+  const auto seat_all = [&] {
+    seating = seat(placer, members, options.sharing == Sharing::kAngleAndOrder, options.spacing_um);
+  };
+  seat_all();
+  PlacedSeries result{
+      .fit = {habits ? std::optional(habits->tilt) : std::nullopt, seating.spacing_um}};
   if (views.cutting() == CuttingPlane::kSagittal) settle_sagittal_sides(views, members, result.fit);
+  seating.spacing_um = result.fit.spacing_um;
   for (Member& member : members) move_part_to_named_side(views, member);
-  if (habits) check_size(*habits, members, views, result.warnings);
 
-  const bool misfits = misfit_as_a_set(placer, members);
-  if (misfits) {
-    result.warnings.push_back(
-        fmt::format("these sections fit {} badly as a set. Is it the right atlas and species? "
-                    "Other cuts need --plane, and crops need --partial",
-                    views.atlas().name));
-  }
-  result.placements = conclude(placer, members, shares, misfits);
+  Remarks remarks(members, result.warnings);
+  remark_on_atlas(placer, members, habits, remarks);
+  obey_corrections(placer, members, seat_all);
+  for (Member& member : members) move_part_to_named_side(views, member);
+  result.fit.spacing_um = seating.spacing_um;
+  remark_on_order(seating, options.spacing_um, remarks);
+  if (habits) remark_on_brains(members, *habits, seating, views, remarks);
+  result.placements = conclude(placer, members, shares);
   return result;
 }
 

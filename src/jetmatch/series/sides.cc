@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
-#include "jetmatch/base/statistics.h"
+#include "jetmatch/series/corrections.h"
 
 namespace jetmatch {
 namespace {
 
-// Below this, a section's own bends hide which way it tilts.
-constexpr double kVisibleTiltDeg = 1.2;
-constexpr double kFaceDownGain = 0.003;
-constexpr double kMostlyFaceUp = 0.65;
-constexpr std::size_t kLeastToCompare = 3;
+// With no order, only a tilt of this much tells one hemisphere from the other.
+constexpr double kTellingTiltDeg = 2.4;
 
 void reflect(const AtlasViews& views, Fit& fit) {
   fit.plane = views.reflected(fit.plane);
@@ -25,54 +22,52 @@ void reflect(const AtlasViews& views, Member& member) {
   std::ranges::reverse(member.location.profile);
 }
 
-bool face_is_open(const Member& member) {
-  const Constraints& known = member.known;
-  return member.fit && known.mirrored && !member.face_is_given &&
-         std::abs(known.tilt_ml_deg.value_or(0)) > kVisibleTiltDeg &&
-         !(known.side && member.fit->extent != Hemisphere::kWhole);
+// For a sagittal section, whose depth and both tilts change with its side.
+void move_to_other_side(const AtlasViews& views, Member& member) {
+  reflect(views, member);
+  for (auto* tilt : {&member.known.tilt_ml_deg, &member.known.tilt_dv_deg}) {
+    if (*tilt) **tilt = -**tilt;
+  }
+  const auto across = [&](double& depth_um) { depth_um = 2 * views.atlas().midline_um - depth_um; };
+  across(member.verdict.depth_um);
+  across(member.verdict.rival_um);
+  if (member.verdict.expected_um) across(*member.verdict.expected_um);
 }
 
-void turn_over(const Placer& placer, Member& member) {
-  Constraints known = member.known;
-  known.mirrored = !*known.mirrored;
-  Location turned = locate(placer.album, placer.views, *member.specimen, known);
-  if (turned.fits.empty()) return;
-  member.known = known;
-  member.fit = turned.fits.front();
-  member.location = std::move(turned);
-  member.side_source = SideSource::kInferred;
-  member.doubts.emplace_back(
-      "seems to lie face down: its left-right tilt is opposite to the series', so it was mirrored");
+double from_midline(const Member& member, const AtlasViews& views) {
+  return member.fit ? views.depth_of(member.fit->plane) - views.atlas().midline_um : 0;
+}
+
+// Positive if what a person has stated is of the side that the member lies on, and 0 if it says
+// nothing. A depth says far more than a tilt.
+double stated_agreement(const Member& member, const AtlasViews& views) {
+  if (!member.fit) return 0;
+  const Correction& stated = member.stated;
+  const double midline_um = views.atlas().midline_um;
+  double depth_um = stated.bregma_mm ? depth_at_bregma(*stated.bregma_mm, views) : midline_um;
+  if (!member.landmarks.empty()) depth_um = member.landmarks[0].point.ml;
+  const Tilt tilt = tilt_of(views.cut_of(member.fit->plane));
+  return (stated.depth_um.value_or(depth_um) - midline_um) * from_midline(member, views) +
+         stated.tilt_ml_deg.value_or(0) * tilt.ml_deg +
+         stated.tilt_dv_deg.value_or(0) * tilt.dv_deg;
+}
+
+bool belongs_across(std::span<const Member> members, const SeriesFit& series,
+                    const AtlasViews& views) {
+  double agreement = 0;
+  int left = 0;
+  int right = 0;
+  for (const Member& member : members) {
+    agreement += stated_agreement(member, views);
+    const double units = from_midline(member, views) / views.unit_um();
+    if (std::abs(units) > kRivalUnits) ++(units < 0 ? left : right);
+  }
+  if (agreement != 0) return agreement < 0;
+  const bool crosses = series.spacing_um && 4 * std::min(left, right) > std::max(left, right);
+  return crosses ? *series.spacing_um < 0 : right > left;
 }
 
 }  // namespace
-
-void turn_face_down_members(const Placer& placer, std::span<Member> members) {
-  const AtlasViews& views = placer.views;
-  std::vector<Member*> open;
-  for (Member& member : members) {
-    if (face_is_open(member)) open.push_back(&member);
-  }
-  if (open.size() < kLeastToCompare) return;
-  std::vector<double> gains(open.size());
-  placer.run.for_each("checking faces", open.size(), [&](std::size_t i) {
-    const Member& member = *open[i];
-    Fit twin = *member.fit;
-    reflect(views, twin);
-    const Refiner refiner(views, *member.specimen, twin);
-    gains[i] = refiner.refined(twin, member.known, 2).score -
-               refiner.aligned(*member.fit, member.known).score;
-  });
-  // The tilt shows only if the other face is clearly worse for most sections.
-  const double usual_loss = -median_of(gains);
-  if (quantile_of(gains, kMostlyFaceUp) > 0) return;
-  const double scatter = 1.5 * (quantile_of(gains, 0.75) + usual_loss);
-  const double enough =
-      std::max(kFaceDownGain, std::min(2.5 * scatter, 2 * usual_loss) - usual_loss);
-  placer.run.for_each("checking faces", open.size(), [&](std::size_t i) {
-    if (gains[i] > enough) turn_over(placer, *open[i]);
-  });
-}
 
 Hemisphere hemisphere_of(const Member& member, const AtlasViews& views) {
   const Fit& fit = *member.fit;
@@ -97,30 +92,19 @@ void move_part_to_named_side(const AtlasViews& views, Member& member) {
 }
 
 void settle_sagittal_sides(const AtlasViews& views, std::span<Member> members, SeriesFit& series) {
-  const auto from_midline = [&](const Member& member) {
-    return member.fit ? views.depth_of(member.fit->plane) - views.atlas().midline_um : 0;
-  };
   const auto is_free = [](const Member& member) { return !member.known.depths; };
-  if (series.tilt && std::ranges::all_of(members, is_free)) {
-    const double clear_um = 5 * views.unit_um();
-    const auto left =
-        std::ranges::count_if(members, [&](auto& m) { return from_midline(m) < -clear_um; });
-    const auto right =
-        std::ranges::count_if(members, [&](auto& m) { return from_midline(m) > clear_um; });
-    const bool crosses = series.spacing_um && 4 * std::min(left, right) > std::max(left, right);
-    if (crosses ? *series.spacing_um < 0 : right > left) {
-      for (Member& member : members) reflect(views, member);
-      series.tilt = {-series.tilt->ml_deg, -series.tilt->dv_deg};
-      if (series.spacing_um) series.spacing_um = -*series.spacing_um;
-    }
+  if (series.tilt && std::ranges::all_of(members, is_free) &&
+      belongs_across(members, series, views)) {
+    for (Member& member : members) move_to_other_side(views, member);
+    series.tilt = {-series.tilt->ml_deg, -series.tilt->dv_deg};
+    if (series.spacing_um) series.spacing_um = -*series.spacing_um;
   }
-  // With no order, only a clear tilt tells one hemisphere from the other.
-  const bool sides_are_told =
-      series.spacing_um ||
-      (series.tilt && std::hypot(series.tilt->ml_deg, series.tilt->dv_deg) > 2 * kVisibleTiltDeg);
-  if (sides_are_told) return;
+  const Tilt tilt = series.tilt.value_or(Tilt());
+  if (series.spacing_um || std::hypot(tilt.ml_deg, tilt.dv_deg) > kTellingTiltDeg) return;
   for (Member& member : members) {
-    if (is_free(member) && from_midline(member) > 0) reflect(views, member);
+    const double agreement = stated_agreement(member, views);
+    if (is_free(member) && (agreement != 0 ? agreement < 0 : from_midline(member, views) > 0))
+      move_to_other_side(views, member);
   }
 }
 

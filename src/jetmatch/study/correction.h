@@ -20,10 +20,13 @@ struct Correction {
   std::optional<int> part;
   std::optional<int> nr;
   std::optional<bool> exclude;
+  // A person has looked: the section is ok, and stays as it is.
+  std::optional<bool> accept;
   std::optional<bool> mirrored;
   // "whole", "left" or "right".
   std::optional<std::string> hemisphere;
   std::optional<double> depth_um;
+  std::optional<double> bregma_mm;
   std::optional<double> tilt_ml_deg;
   std::optional<double> tilt_dv_deg;
   std::optional<double> rotation_deg;
@@ -36,9 +39,11 @@ template <class Visit>
 void for_each_correctable(const Visit& visit) {
   visit("nr", &Correction::nr);
   visit("exclude", &Correction::exclude);
+  visit("accept", &Correction::accept);
   visit("mirrored", &Correction::mirrored);
   visit("hemisphere", &Correction::hemisphere);
   visit("depth_um", &Correction::depth_um);
+  visit("bregma_mm", &Correction::bregma_mm);
   visit("tilt_ml_deg", &Correction::tilt_ml_deg);
   visit("tilt_dv_deg", &Correction::tilt_dv_deg);
   visit("rotation_deg", &Correction::rotation_deg);

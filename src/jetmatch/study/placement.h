@@ -85,6 +85,12 @@ struct Placement {
   Contours unmatched;
 
   [[nodiscard]] bool placed() const { return status == Status::kOk || status == Status::kCheck; }
+  // A person has looked, and is content.
+  void accept() {
+    if (!placed()) return;
+    status = Status::kOk;
+    note.clear();
+  }
 };
 
 // The same mapping, for a box that was `from` pixels and is now `to`.

@@ -1,0 +1,72 @@
+#include "jetmatch/series/soundness.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "jetmatch/base/statistics.h"
+#include "jetmatch/placement/coherence.h"
+
+namespace jetmatch {
+namespace {
+
+// Leads are about exponential. These are the means for faces, drawings and sections in the wrong
+// plane, and for brain sections.
+constexpr double kChanceLead = 0.3;
+constexpr double kSoundLead = 3;
+// A fold or a tear can mislead even a clear match.
+constexpr double kMostSoundness = 0.99;
+// Before any is seen, a set counts as this many sections, of which this share is sound.
+constexpr double kPriorSections = 2;
+constexpr double kPriorShare = 0.75;
+
+// The median coherence of a set. Rats have about 0.13 in the mouse, and mice 0.3 to 0.55.
+constexpr double kForeignCoherence = 0.21;
+constexpr double kNativeCoherence = 0.3;
+constexpr std::size_t kCoherenceSample = 15;
+
+}  // namespace
+
+double soundness_of(double lead, double sound_share) {
+  const double against =
+      kSoundLead / kChanceLead * std::exp(lead / kSoundLead - lead / kChanceLead);
+  return kMostSoundness * sound_share / (sound_share + (1 - sound_share) * against);
+}
+
+double sound_share_of(std::span<const Member> members) {
+  constexpr int kRounds = 20;
+  double share = kPriorShare;
+  for (int round = 0; round < kRounds; ++round) {
+    double sound = kPriorSections * kPriorShare;
+    double all = kPriorSections;
+    for (const Member& member : members) {
+      if (!member.fit) continue;
+      sound += soundness_of(member.lead, share);
+      ++all;
+    }
+    share = sound / all;
+  }
+  return share;
+}
+
+bool seem_another_species(const Placer& placer, std::span<const Member> members, bool size_is_odd) {
+  const AtlasViews& views = placer.views;
+  // Elsewhere fine structure agrees as little in the right species: a painting has none, single
+  // cells show none, and the long sections of other planes bend too much.
+  const bool shows = !views.atlas().painted && views.cutting() == CuttingPlane::kCoronal;
+  std::vector<const Member*> telling;
+  std::size_t sound = 0;
+  for (const Member& member : members) {
+    if (!member.fit || member.verdict.soundness < 0.5) continue;
+    ++sound;
+    if (size_is_odd || (shows && !member.as_mounted->closeup().sparse)) telling.push_back(&member);
+  }
+  if (2 * telling.size() <= sound) return false;
+  std::vector<double> coherences(std::min(kCoherenceSample, telling.size()));
+  placer.run.for_each("checking the atlas", coherences.size(), [&](std::size_t i) {
+    const Member& member = *telling[spread_index(i, coherences.size(), telling.size())];
+    coherences[i] = coherence_of(*member.specimen, *member.fit, views);
+  });
+  return median_of(coherences) < (size_is_odd ? kNativeCoherence : kForeignCoherence);
+}
+
+}  // namespace jetmatch
