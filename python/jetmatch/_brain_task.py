@@ -59,7 +59,8 @@ class BrainTask:
             return record
         # Until the new record is written, nothing in the folder counts as finished.
         (self.out / RECORD_NAME).unlink(missing_ok=True)
-        placed = place(self.inputs, threads=self.threads, **self.place_options)
+        options: dict[str, Any] = {"accepted_in": self.out, **self.place_options}
+        placed = place(self.inputs, threads=self.threads, **options)
         said = list(outcome.warnings)
         placed.save(self.out)
         statuses = Counter(placed.sections["status"])

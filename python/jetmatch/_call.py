@@ -78,7 +78,7 @@ def _as_flag(name: str, value: object) -> object:
         return str(value)
     if name == "depth_range" and isinstance(value, tuple | list):
         return ":".join(map(str, value))
-    if name in PATH_FLAGS and isinstance(value, str | os.PathLike):
+    if name in (*PATH_FLAGS, "accepted_in") and isinstance(value, str | os.PathLike):
         return as_path(value)
     return value
 

@@ -116,6 +116,8 @@ class SeriesOptions(Running, total=False):
 class PlaceOptions(SeriesOptions, total=False):
     independent: bool
     unordered: bool
+    marked_side: Literal["left", "right"]
+    accepted_in: PathLike
     depth_range: str | tuple[float, float]
     plane: Literal["coronal", "sagittal", "horizontal"]
     hemisphere: Literal["left", "right"]

@@ -104,6 +104,8 @@ def place(
     brainglobe-atlasapi, any BrainGlobe name. `out` is a folder to save the result in.
     """
     images = sources(inputs)
+    if out is not None:
+        options.setdefault("accepted_in", out)
     placed = Placement(
         run("place", options, input=images, atlas=atlas_argument(atlas)), options, out
     )

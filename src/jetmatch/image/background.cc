@@ -12,6 +12,7 @@ namespace {
 constexpr int kRimPx = 3;
 // Padding has the picture's most extreme value, give or take this share of its range.
 constexpr double kPaddingTolerance = 0.005;
+constexpr double kMostWithinHolder = 0.85;
 constexpr double kSdPerMedianDeviation = 1.4826;
 
 Mask rim_of(const Mask& area) {
@@ -107,6 +108,12 @@ Background find_background(const Image& picture) {
     if (!within.empty()) slide = within;
     const Mask rest = slide & ~blanked_shapes(extreme);
     if (cv::countNonZero(rest) > 0.1 * picture.total()) slide = rest;
+  }
+  // A scanned holder is not of one value, as padding is.
+  for (const Mask& holder : {Mask(picture < (low + high) / 2), Mask(picture > (low + high) / 2)}) {
+    const Mask within = slide_within(picture, holder | ~slide);
+    if (!within.empty() && cv::countNonZero(within) < kMostWithinHolder * cv::countNonZero(slide))
+      return judged_on(picture, within);
   }
   return judged_on(picture, slide);
 }

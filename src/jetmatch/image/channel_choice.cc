@@ -1,10 +1,12 @@
 #include "jetmatch/image/channel_choice.h"
 
 #include <algorithm>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "jetmatch/image/background.h"
 #include "jetmatch/image/mask.h"
+#include "jetmatch/image/slide.h"
 
 namespace jetmatch {
 namespace {
@@ -19,12 +21,28 @@ constexpr double kChanceSeparation = 0.6;
 constexpr double kFullStructure = 0.06;
 // Channels of one stain correlate at least this well.
 constexpr double kSameStain = 0.9;
+// So many channels are judged, if they have this share of the best anatomy_score. That one gives
+// way to another with this many times its lead, beyond what chance gives.
+constexpr std::size_t kMostRivals = 3;
+constexpr double kLikelyShare = 0.25;
+constexpr double kOverrulingLead = 1.2;
+constexpr double kChanceLead = 0.3;
 
 double variance(const Image& image, const Mask& where = {}) {
   cv::Scalar mean;
   cv::Scalar deviation;
   cv::meanStdDev(image, mean, deviation, where);
   return deviation[0] * deviation[0];
+}
+
+// The largest, if the picture is of a slide.
+Image one_section_of(const Image& picture, const Judge& judge) {
+  const Slide slide = find_sections(picture, {}, judge);
+  if (slide.boxes.empty()) return picture;
+  const auto box = std::ranges::max_element(slide.boxes, {}, &cv::Rect2d::area);
+  Image section = picture(in_pixels(*box, picture.size())).clone();
+  isolate(section, *box, slide, static_cast<int>(box - slide.boxes.begin()));
+  return section;
 }
 
 }  // namespace
@@ -58,6 +76,32 @@ double anatomy_score(const Image& channel) {
   const double coherence = variance(smooth) / variance(stain);
   return std::min(cover / kFullCover, 1.0) * std::max(separation, 0.01) * solid * coherence *
          coherence * std::sqrt(std::min(structure / kFullStructure, 1.0));
+}
+
+int best_channel(std::span<const std::vector<Image>> channels, const Judge& judge, Run& run) {
+  std::vector<double> scores(channels.size());
+  for (std::size_t c = 0; c < channels.size(); ++c) {
+    for (const Image& picture : channels[c]) scores[c] += anatomy_score(picture);
+  }
+  std::vector<int> likely(channels.size());
+  std::iota(likely.begin(), likely.end(), 0);
+  std::ranges::stable_sort(likely, std::greater(), [&](int c) { return scores[c]; });
+  likely.resize(std::min(likely.size(), kMostRivals));
+  std::erase_if(likely,
+                [&, least = kLikelyShare * scores[likely[0]]](int c) { return scores[c] < least; });
+  if (!judge || likely.size() == 1) return likely[0];
+
+  const std::size_t samples = channels[0].size();
+  std::vector<double> leads(likely.size() * samples);
+  run.for_each(leads.size(), [&](std::size_t i) {
+    const Image section = one_section_of(channels[likely[i / samples]][i % samples], judge);
+    if (const Tissue tissue = find_tissue(shrunk_to(section, 2 * kWorkingSide)); tissue.found())
+      leads[i] = judge(tissue, {}).lead;
+  });
+  std::vector<double> totals(likely.size());
+  for (std::size_t i = 0; i < leads.size(); ++i) totals[i / samples] += leads[i];
+  totals[0] = kOverrulingLead * totals[0] + kChanceLead * static_cast<double>(samples);
+  return likely[std::ranges::max_element(totals) - totals.begin()];
 }
 
 bool is_bright_field(std::span<const Image> colours) {

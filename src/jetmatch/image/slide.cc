@@ -137,17 +137,18 @@ cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of) {
           1.0 * box.width / of.width, 1.0 * box.height / of.height};
 }
 
-Slide find_sections(const Image& picture, SlideOrder order) {
+Slide find_sections(const Image& picture, SlideOrder order, const Judge& judge) {
   const Image small = with_pixels(picture, kWorkingPixels);
   if (std::min(small.cols, small.rows) < 16 || is_plainly_one(with_pixels(small, kGlancePixels)))
     return {};
   const slide::Pieces pieces = slide::find_pieces(small);
-  const std::vector<Cluster> sections = slide::sections_among(pieces);
+  const std::vector<Cluster> sections =
+      slide::sections_among(pieces, judge ? judge : judge_by_shape);
   if (sections.empty()) return {};
   if (sections.size() == 1 && has_frame_to_itself(sections[0], pieces)) return {};
 
   Slide slide{.owner = cv::Mat1i(small.size(), -1)};
-  slide.owner.setTo(0, pieces.manufactured);
+  slide.owner.setTo(0, pieces.manufactured | pieces.frame);
   for (const int index : in_order(sections, order)) {
     const Cluster& section = sections[index];
     // Alone, it has room for any pieces too faint to have been seen here.
@@ -164,6 +165,18 @@ Slide find_sections(const Image& picture, SlideOrder order) {
   }
   slide.owner = spread(slide.owner);
   return slide;
+}
+
+Slide section_in(const Image& picture, const cv::Rect2d& box) {
+  const slide::Pieces pieces = slide::find_pieces(with_pixels(picture, kWorkingPixels));
+  const cv::Rect own = in_pixels(box, pieces.stain.size());
+  cv::Mat1i owner(pieces.stain.size(), -1);
+  owner.setTo(0, pieces.manufactured | pieces.frame);
+  for (const Cluster& piece : slide::clusters_of(pieces)) {
+    owner(piece.box).setTo((piece.box & own) == piece.box ? 1 : 0,
+                           pieces.labels(piece.box) == piece.labels[0]);
+  }
+  return {{box}, cv::countNonZero(owner == 1) > 0 ? spread(owner) : cv::Mat1i(owner.size(), 1)};
 }
 
 void isolate(Image& view, const cv::Rect2d& area, const Slide& slide, int index) {

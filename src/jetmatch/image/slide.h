@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "jetmatch/image/image.h"
+#include "jetmatch/image/judge.h"
 
 namespace jetmatch {
 
@@ -26,8 +26,12 @@ struct Slide {
 [[nodiscard]] cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size);
 [[nodiscard]] cv::Rect2d in_shares(const cv::Rect& box, const cv::Rect& of);
 
-// Pieces of one section, such as two olfactory bulbs or a detached cortex, stay together.
-[[nodiscard]] Slide find_sections(const Image& picture, SlideOrder order);
+// Pieces of one section, such as two olfactory bulbs or a detached cortex, stay together, as
+// `judge` or else judge_by_shape has it.
+[[nodiscard]] Slide find_sections(const Image& picture, SlideOrder order, const Judge& judge);
+
+// The one section that find_sections gave this box, in shares, without asking again.
+[[nodiscard]] Slide section_in(const Image& picture, const cv::Rect2d& box);
 
 // Paints all but section `index` out of `view`, which shows `area` (in shares) of the picture.
 void isolate(Image& view, const cv::Rect2d& area, const Slide& slide, int index);

@@ -26,6 +26,9 @@ constexpr double kSmallestPiece = 0.02;
 constexpr double kWidestGap = 0.45;
 // Sections smaller than this, in pixels, are specks.
 constexpr int kSmallestSectionPx = 60;
+// No tissue is as straight as a bar of this length, unless it is thicker.
+constexpr int kShortestBarPx = 51;
+constexpr double kThickestBarPx = 12;
 // Denser stain than this many times the typical is an injection site, a fold or dirt.
 constexpr double kDensest = 4;
 // A spot this many times as dense as the densest layers is no anatomy.
@@ -136,6 +139,29 @@ Outlines outlines_in(const Image& stain, float noise) {
   return {scattered, eroded(hull_of(section_among(closed(cells, 20))), 2) | scattered, true};
 }
 
+// Thin, straight bars along the picture's axes: a frame of fiducial marks, a coverslip's edge or a
+// scale bar. Empty if there are none.
+Mask bars_in(const Image& stain, float noise, const Mask& outline) {
+  const Mask stained =
+      closed(stained_area(blurred(stain, 0.7), kNoiseDeviations * noise, kFaintestGlow), 1);
+  const Mask solid = opened(outline, kThickestBarPx / 2);
+  if (cv::countNonZero(solid) == 0) return {};
+  const Mask thin = stained & ~grown(opened(stained, kThickestBarPx / 2) | hull_of(solid), 1);
+  Mask bars(stain.size(), 0);
+  for (const cv::Size line : {cv::Size(kShortestBarPx, 3), cv::Size(3, kShortestBarPx)}) {
+    Mask along;
+    cv::morphologyEx(thin, along, cv::MORPH_OPEN, Mask(line, 255), {-1, -1}, 1, cv::BORDER_CONSTANT,
+                     0);
+    // A bar goes on where tissue lies across it.
+    cv::dilate(along, along,
+               Mask(cv::Size(line.width == 3 ? 5 : 4 * line.width + 1,
+                             line.height == 3 ? 5 : 4 * line.height + 1),
+                    255));
+    bars |= along;
+  }
+  return cv::countNonZero(bars) > 0 ? bars & ~grown(solid, 1) : Mask();
+}
+
 Mask enlarged(const Mask& mask, cv::Size size) {
   Mask smooth;
   cv::resize(mask, smooth, size, 0, 0, cv::INTER_LINEAR);
@@ -197,7 +223,14 @@ Tissue find_tissue(const Image& picture) {
     stain.setTo(0, ~background.slide);
     noise = std::min(noise, 1.5F * quantile(cv::abs(stain), 0.5, empty));
   }
-  const auto [outline, widest, sparse] = outlines_in(stain, noise);
+  Outlines outlines = outlines_in(stain, noise);
+  if (outlines.likely.empty()) return {};
+  const Mask bars = outlines.sparse ? Mask() : bars_in(stain, noise, outlines.likely);
+  if (!bars.empty()) {
+    stain.setTo(0, bars);
+    outlines = outlines_in(stain, noise);
+  }
+  const auto& [outline, widest, sparse] = outlines;
   if (outline.empty() || cv::countNonZero(outline) < kSmallestSectionPx) return {};
   const float typical = quantile(blurred(stain, 1), 0.5, outline);
   if (!(typical > noise)) return {};
@@ -212,7 +245,8 @@ Tissue find_tissue(const Image& picture) {
   if (const Mask glare = sparse ? Mask() : hide_glare(stain, outline); !glare.empty()) {
     resized(stain / typical, picture.size()).copyTo(density, enlarged(glare, picture.size()));
   }
-  const Image near = share_of(grown(widest, 1));
+  Image near = share_of(grown(widest, 1));
+  if (!bars.empty()) near.setTo(0, bars);
   tissue.density = Image(cv::min(cv::max(density, 0), densest)).mul(resized(near, picture.size()));
   return tissue;
 }

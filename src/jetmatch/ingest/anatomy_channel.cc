@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/image/channel_choice.h"
 #include "jetmatch/image/hot_pixels.h"
 #include "jetmatch/image/tile_shading.h"
@@ -63,7 +64,7 @@ ScanPixels ScanPixels::reread(const Scan& scan, const cv::Rect& box, int longest
 }
 
 AnatomyChannel::AnatomyChannel(std::span<const Scan> scans, const std::string& wanted,
-                               int longest_side, Run& run)
+                               int longest_side, const Judge& judge, Run& run)
     : scans_(scans), longest_side_(longest_side), choices_(scans.size()) {
   for (std::size_t i = 0; i < scans.size(); ++i) {
     choices_[i].info = describe_scan(scans[i]);
@@ -83,7 +84,7 @@ AnatomyChannel::AnatomyChannel(std::span<const Scan> scans, const std::string& w
   for (const auto& [channels, kind] : kinds) {
     if (const std::string named = choose_by_name(kind); !named.empty()) {
       chosen[named + ", chosen by its name"] += kind.size();
-    } else if (const std::string best = choose_by_content(kind, run); !best.empty()) {
+    } else if (const std::string best = choose_by_content(kind, judge, run); !best.empty()) {
       chosen[best + ", chosen by its content"] += kind.size();
     }
   }
@@ -143,12 +144,13 @@ std::string AnatomyChannel::choose_by_name(std::span<const std::size_t> kind) {
   return choose(kind, info, static_cast<int>(best - info.channels.begin()));
 }
 
-std::string AnatomyChannel::choose_by_content(std::span<const std::size_t> kind, Run& run) {
+std::string AnatomyChannel::choose_by_content(std::span<const std::size_t> kind, const Judge& judge,
+                                              Run& run) {
   const ImageInfo& info = choices_[kind[0]].info;
   const bool keep = info.channels.size() <= kMostChannelsKept && decoded_count_ < kMostScansKept;
   std::vector<Channels> samples(std::min(kSamples, kind.size()));
   const auto scan_of = [&](std::size_t i) {
-    return kind[(2 * i + 1) * kind.size() / (2 * samples.size())];
+    return kind[spread_index(i, samples.size(), kind.size())];
   };
   run.for_each("Choosing a channel", samples.size(), [&](std::size_t i) {
     const Scan& scan = scans_[scan_of(i)];
@@ -165,15 +167,14 @@ std::string AnatomyChannel::choose_by_content(std::span<const std::size_t> kind,
   });
   if (info.colour && samples.empty()) return {};
 
-  std::vector<double> totals(info.channels.size());
+  std::vector<std::vector<Image>> by_channel(info.channels.size());
   for (const Channels& sample : samples) {
-    for (int c = 0; c < std::ssize(totals); ++c) {
-      totals[c] +=
-          anatomy_score(sample.images[find_channel(sample.info, name_of_channel(info, c), "")]);
-    }
+    for (int c = 0; c < std::ssize(by_channel); ++c)
+      by_channel[c].push_back(
+          sample.images[find_channel(sample.info, name_of_channel(info, c), "")]);
   }
   for (const std::size_t i : kind) choices_[i].by_content = true;
-  return choose(kind, info, static_cast<int>(std::ranges::max_element(totals) - totals.begin()));
+  return choose(kind, info, best_channel(by_channel, judge, run));
 }
 
 const Picture& AnatomyChannel::likely_file(std::size_t index) const {

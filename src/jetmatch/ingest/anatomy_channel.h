@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jetmatch/base/run.h"
+#include "jetmatch/image/judge.h"
 #include "jetmatch/ingest/channel_files.h"
 #include "jetmatch/io/image_file.h"
 
@@ -35,9 +36,10 @@ struct ScanPixels {
 class AnatomyChannel {
  public:
   // `wanted` is --channel. Without it the choice is by a counterstain's name, or else by the
-  // content of a few scans. Throws if no scan has the channel that is wanted.
+  // content of a few scans, on which `judge`, if any, has the last word. Throws if no scan has the
+  // channel that is wanted.
   AnatomyChannel(std::span<const Scan> scans, const std::string& wanted, int longest_side,
-                 Run& run);
+                 const Judge& judge, Run& run);
 
   // Once for each scan, from any thread. Throws if it is unreadable or lacks the channel.
   [[nodiscard]] ScanPixels read(std::size_t index);
@@ -63,7 +65,7 @@ class AnatomyChannel {
   void take_users(const std::string& wanted);
   // Each returns the name of the channel that it picks for `kind`, if any.
   std::string choose_by_name(std::span<const std::size_t> kind);
-  std::string choose_by_content(std::span<const std::size_t> kind, Run& run);
+  std::string choose_by_content(std::span<const std::size_t> kind, const Judge& judge, Run& run);
   std::string choose(std::span<const std::size_t> kind, const ImageInfo& example, int channel);
 
   std::span<const Scan> scans_;

@@ -39,15 +39,10 @@ class AnatomyReader {
     // Shading shows only in the whole.
     Image image = in_file == box_ ? pixels.anatomy() : pixels.stain();
     if (box_ == file_) return image;
-    std::call_once(split_,
-                   [&] { slide_ = find_sections(read_file({}, kSlideSide).anatomy(), {}); });
-    const auto own = std::ranges::min_element(slide_.boxes, {}, [&](const cv::Rect2d& other) {
-      return cv::norm(other.tl() - in_shares(box_, file_).tl());
+    std::call_once(split_, [&] {
+      slide_ = section_in(read_file({}, kSlideSide).anatomy(), in_shares(box_, file_));
     });
-    if (own != slide_.boxes.end()) {
-      isolate(image, in_shares(in_file, file_), slide_,
-              static_cast<int>(own - slide_.boxes.begin()));
-    }
+    isolate(image, in_shares(in_file, file_), slide_, 0);
     return image;
   }
 

@@ -6,7 +6,7 @@
 
 namespace jetmatch {
 
-Brain read_brain(const PlaceOptions& options, Run& run,
+Brain read_brain(const PlaceOptions& options, const Judge& judge, Run& run,
                  const std::function<void(const Section&, const Image&)>& use) {
   const auto previews = std::make_shared<PreviewSpool>();
   Brain brain{.options = options, .preview = [previews](const Section& section, Preview::Of kind) {
@@ -14,6 +14,7 @@ Brain read_brain(const PlaceOptions& options, Run& run,
               }};
   const SectionOptions reading{.channel = options.channel,
                                .number_pattern = options.number_pattern,
+                               .judge = judge,
                                .split_slides = !options.partial,
                                .slide_order = options.slide_order,
                                .pixel_size_um = options.pixel_size_um,

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include "jetmatch/base/run.h"
+#include "jetmatch/image/judge.h"
 #include "jetmatch/study/brain.h"
 
 namespace jetmatch {
@@ -11,7 +12,7 @@ namespace jetmatch {
 // is called from several threads, once for each section that is readable and not excluded, with a
 // picture of its box in square pixels. Section::key finds it in the brain.
 [[nodiscard]] Brain read_brain(
-    const PlaceOptions& options, Run& run,
+    const PlaceOptions& options, const Judge& judge, Run& run,
     const std::function<void(const Section&, const Image& anatomy)>& use);
 
 }  // namespace jetmatch

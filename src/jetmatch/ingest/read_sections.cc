@@ -61,7 +61,7 @@ class SeriesReader {
         markings_(markings),
         run_(run),
         use_(use),
-        channel_(scans_, options.channel, options.longest_side, run) {}
+        channel_(scans_, options.channel, options.longest_side, options.judge, run) {}
 
   // `first_scan` counts the scans of earlier series.
   void read(int series, std::size_t first_scan, const std::string& heading, SectionList& list) {
@@ -116,9 +116,10 @@ class SeriesReader {
     section.pixel_size_um = options_.pixel_size_um ? options_.pixel_size_um : info.pixel_size_um;
     section.scan.look = look_of(pixels.stain());
     const Image anatomy = pixels.anatomy();
-    const Slide slide = options_.split_slides
-                            ? find_sections(anatomy, slide_order_of(options_.slide_order))
-                            : Slide{};
+    const Slide slide =
+        options_.split_slides
+            ? find_sections(anatomy, slide_order_of(options_.slide_order), options_.judge)
+            : Slide{};
     if (!slide.boxes.empty()) return read_parts(scans_[index], section, pixels, slide);
     markings_.share_out(scans_[index], {&section, 1});
     hand_on(section, {anatomy, pixels.shown});
@@ -271,7 +272,8 @@ void refuse_missing_parts(std::span<const Correction> corrections,
                                            correction.file, *correction.part,
                                            counted(section->parts, "section")));
     }
-    if (!correction.part && section->parts > 1 && (correction.nr || correction.depth_um)) {
+    if (!correction.part && section->parts > 1 &&
+        (correction.nr || correction.depth_um || correction.bregma_mm)) {
       throw std::runtime_error(
           fmt::format("{}: {} holds {} sections. Say which in the column part.", correction.where,
                       correction.file, section->parts));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jetmatch/base/run.h"
+#include "jetmatch/image/judge.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/study/section.h"
 
@@ -16,6 +17,9 @@ struct SectionOptions {
   // A name or a number from 1; empty to choose by name or content.
   std::string channel;
   std::string number_pattern;
+  // Chooses between channels, and between ways to group the pieces on a slide. Without it,
+  // their own looks decide.
+  Judge judge;
   // Whether a file may hold several sections, and then "rows", "columns" or "snake".
   bool split_slides = true;
   std::string slide_order = "rows";

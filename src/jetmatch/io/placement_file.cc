@@ -21,14 +21,14 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr const char* kFormat = "jetmatch placement";
-constexpr int kVersion = 3;
+constexpr int kVersion = 4;
 // Stands in for an error that is not finite.
 constexpr double kLargestErrorUm = 1e6;
 
 // In the order of each enumeration.
 constexpr std::array kStatuses{"ok", "check", "failed", "excluded"};
 constexpr std::array kHemispheres{"whole", "left", "right"};
-constexpr std::array kSideSources{"assumed", "inferred", "user"};
+constexpr std::array kSideSources{"assumed", "inferred", "user", "marked"};
 constexpr std::array kPlanes{"coronal", "sagittal", "horizontal"};
 constexpr std::array kPlaneUses{"brightest", "darkest", "channels", "one"};
 
@@ -213,6 +213,7 @@ Json json_of(const PlaceOptions& options) {
           {"plane", name_of(options.plane)},
           {"hemisphere", options.hemisphere ? name_of(*options.hemisphere) : ""},
           {"mirror", options.mirror ? 1 : 0},
+          {"marked-side", options.marked_side ? name_of(*options.marked_side) : ""},
           {"partial", options.partial ? 1 : 0},
           {"channel", options.channel},
           {"pixel-size", or_null(options.pixel_size_um)},
@@ -223,17 +224,19 @@ Json json_of(const PlaceOptions& options) {
 }
 
 PlaceOptions options_in(const Json& json) {
-  const bool has_side = !json.value("hemisphere", "").empty();
+  const auto side = [&](const char* key) {
+    return json.value(key, "").empty() ? std::nullopt
+                                       : std::optional(named<Hemisphere>(kHemispheres, json[key]));
+  };
   return {.atlas = json.value("atlas", ""),
           .independent = json.value("independent", 0) != 0,
           .unordered = json.value("unordered", 0) != 0,
           .spacing_um = if_present<double>(json, "spacing"),
           .depth_range = json.value("depth-range", ""),
           .number_pattern = json.value("number-pattern", ""),
-          .hemisphere = has_side
-                            ? std::optional(named<Hemisphere>(kHemispheres, json["hemisphere"]))
-                            : std::nullopt,
+          .hemisphere = side("hemisphere"),
           .mirror = json.value("mirror", 0) != 0,
+          .marked_side = side("marked-side"),
           .partial = json.value("partial", 0) != 0,
           .channel = json.value("channel", ""),
           .pixel_size_um = if_present<double>(json, "pixel-size"),

@@ -45,17 +45,20 @@ JetField fine_jets(const Image& framed) {
 }
 
 // Nodes count on the tissue and just beyond it, where the atlas should have ended too.
-// A part's edge may be a cut, so only its inside counts.
-Image node_weights(const Image& presence, bool is_part) {
+// Beyond what a part shows, anything may lie.
+Image node_weights(const Image& presence, const Image& seen) {
   Image weights(kNodesAcross, kNodesAcross);
   const Image near = blurred(presence, kSurroundPx);
+  const Image within = seen.empty() ? Image() : blurred(seen, kSurroundPx);
   for (int y = 0; y < kNodesAcross; ++y) {
     for (int x = 0; x < kNodesAcross; ++x) {
       const float tissue = near(y * kNodeStride, x * kNodeStride);
       // The frame wraps around, which only a part reaches.
       const bool at_edge = std::min(x, y) < 2 || std::max(x, y) > kNodesAcross - 2;
-      const float inside = at_edge ? 0 : 3 * tissue - 1.7F;
-      const float weight = std::min(1.0F, is_part ? inside : 4 * tissue);
+      float weight = std::min(1.0F, 4 * tissue);
+      if (!seen.empty())
+        weight =
+            at_edge ? 0 : std::min(weight, 3 * within(y * kNodeStride, x * kNodeStride) - 1.7F);
       weights(y, x) = weight > 0.05F ? weight : 0;
     }
   }
@@ -98,9 +101,10 @@ Refiner::Refiner(const AtlasViews& views, const Specimen& specimen, const Fit& l
     : views_(views),
       frame_(frame_for(specimen, like, views.cutting())),
       presence_(specimen.presence(frame_, kFrameSize)),
-      matcher_(fine_jets(softened_view(views, specimen, frame_, like)),
-               node_weights(presence_, specimen.is_part()), kNodeStride, kFrameCentre,
-               kSectionRadiusPx) {}
+      matcher_(
+          fine_jets(softened_view(views, specimen, frame_, like)),
+          node_weights(presence_, specimen.is_part() ? specimen.seen(frame_, kFrameSize) : Image()),
+          kNodeStride, kFrameCentre, kSectionRadiusPx) {}
 
 Refiner::Trial Refiner::trial(const Fit& fit, const Constraints& known) const {
   const Plane framed = fit.plane * frame_;

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "jetmatch/image/cut_edges.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/stripes.h"
 #include "jetmatch/image/tissue.h"
@@ -25,6 +26,8 @@ constexpr double kSameOutline = 0.04;
 constexpr double kNotched = 0.9;
 // A part is framed as if it were this much smaller.
 constexpr double kPartShrink = 0.9;
+// One with some outline of its own is also framed this much more widely, which shows that outline.
+constexpr double kRoomForOutline = 1.3;
 // A crop is given about the contrast of the atlas's references.
 constexpr double kCropContrast = 0.5;
 
@@ -81,6 +84,9 @@ void Specimen::keep(Image density, const Mask& mask, const Mask& widest, const A
     // A part keeps its own proportions, and fills more of the frame than an outline could.
     const double variance = std::pow(kPartShrink * spreads_.front().size(), 2);
     spreads_ = {{spreads_.front().centre, variance, 0, variance}};
+    const double room = kRoomForOutline * kRoomForOutline;
+    if (surround_ == 0)
+      spreads_.push_back({spreads_.front().centre, room * variance, 0, room * variance});
   }
   const double shrink = std::min(1.0, kKeptDeviationPx / likely.size());
   const cv::Size size(std::max(1, cvRound(box.width * shrink)),
@@ -116,8 +122,7 @@ void Specimen::keep_closeup(const CloseView& view, cv::Size whole, const Shelf& 
   closeup_.faintest = compressed(Image(1, 1, view.faintest))(0);
 }
 
-void Specimen::keep(const Image& picture, const Tissue& tissue, const Shelf& shelf) {
-  keep(tissue.density, tissue.mask, tissue.widest, to_full(tissue.mask.size()));
+void Specimen::keep_closeup(const Image& picture, const Tissue& tissue, const Shelf& shelf) {
   keep_closeup(look_closely(picture, tissue), picture.size(), shelf);
   closeup_.sparse = tissue.sparse;
 }
@@ -127,7 +132,8 @@ std::optional<Specimen> Specimen::of_section(const Image& picture, cv::Size full
   const Tissue tissue = find_tissue(shrunk_to(picture, kOutlineSide));
   if (!tissue.found()) return std::nullopt;
   Specimen specimen(false, full_size, keeping.damage);
-  specimen.keep(picture, tissue, keeping.shelf);
+  specimen.keep(tissue.density, tissue.mask, tissue.widest, specimen.to_full(tissue.mask.size()));
+  specimen.keep_closeup(picture, tissue, keeping.shelf);
   return specimen;
 }
 
@@ -137,7 +143,12 @@ std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_si
   const Image small = shrunk_to(picture, kOutlineSide);
   const Tissue tissue = find_tissue(small);
   if (tissue.found() && lies_on_empty_slide(small, tissue)) {
-    specimen.keep(picture, tissue, keeping.shelf);
+    const Uncut whole = uncut(tissue);
+    const Affine2 to_full = specimen.to_full(small.size()) *
+                            Affine2::translation({-1.0 * whole.margin, -1.0 * whole.margin});
+    specimen.keep(whole.density, whole.fragment, Mask(whole.density.size(), 255), to_full);
+    specimen.seen_ = transformed(outlines_of(whole.seen), to_full);
+    specimen.keep_closeup(picture, tissue, keeping.shelf);
     return specimen;
   }
   // With no background, dark and bright cannot be told apart, and magnitudes do not need to.
@@ -155,6 +166,12 @@ std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_si
   return specimen;
 }
 
+Specimen Specimen::of_tissue(const Tissue& tissue) {
+  Specimen specimen(false, tissue.mask.size(), {});
+  specimen.keep(tissue.density.clone(), tissue.mask, tissue.widest, {});
+  return specimen;
+}
+
 Specimen Specimen::rearranged(const Image& density, const Mask& mask, const Affine2& frame) const {
   Specimen specimen(is_part_, full_size_, {});
   specimen.keep(density, mask, mask, frame);
@@ -168,13 +185,17 @@ double Specimen::inner_contrast() const {
   const cv::Size size(kFrameSide, kFrameSide);
   const Image density = blurred(view(frame, size), 0.7);
   const Mask inside = eroded(presence(frame, size) > 0, 3 * kSurroundPx);
-  return cv::mean(cv::abs(density - blurred(density, kSurroundPx)), inside)[0];
+  return quantile(cv::abs(density - blurred(density, kSurroundPx)), 0.5, inside);
 }
 
 Image Specimen::view(const Affine2& frame, cv::Size size) const {
   Image values;
   levels_.convertTo(values, CV_32F, 1 / kLevelsPerUnit);
   return warped_smoothly(values, to_levels_ * frame, size, surround_);
+}
+
+Image Specimen::seen(const Affine2& frame, cv::Size size) const {
+  return seen_.empty() ? presence(frame, size) : share_of(enclosed(seen_, frame.inverse(), size));
 }
 
 Image Specimen::presence(const Affine2& frame, cv::Size size) const {

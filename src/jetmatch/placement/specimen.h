@@ -48,6 +48,9 @@ class Specimen {
   [[nodiscard]] static std::optional<Specimen> of_part(const Image& picture, cv::Size full_size,
                                                        const Keeping& keeping = {});
 
+  // For searching only: it has no closeup.
+  [[nodiscard]] static Specimen of_tissue(const Tissue& tissue);
+
   // The same tissue rearranged: `density` is as in Tissue, and `frame` maps its pixels and
   // the mask's to the image's. It has no closeup.
   [[nodiscard]] Specimen rearranged(const Image& density, const Mask& mask,
@@ -62,20 +65,22 @@ class Specimen {
   [[nodiscard]] const Contours& damage() const { return damage_; }
   // The tissue's area in pixels of the picture that was given.
   [[nodiscard]] int pixels() const { return pixels_; }
-  // How far the compressed density inside the tissue departs from its surroundings, on average.
+  // How far the compressed density inside the tissue departs from its surroundings, at the median.
   [[nodiscard]] double inner_contrast() const;
 
   // Compressed density: position p of the result shows position frame(p).
   [[nodiscard]] Image view(const Affine2& frame, cv::Size size) const;
   // The same for where there is sound tissue, from 0 to 1.
   [[nodiscard]] Image presence(const Affine2& frame, cv::Size size) const;
+  // And for what a part shows: its tissue, and the glass beyond any edge that is no cut.
+  [[nodiscard]] Image seen(const Affine2& frame, cv::Size size) const;
 
  private:
   Specimen(bool is_part, cv::Size full_size, Contours damage)
       : is_part_(is_part), full_size_(full_size), damage_(std::move(damage)) {}
-  void keep(const Image& picture, const Tissue& tissue, const Shelf& shelf);
   void keep(Image density, const Mask& mask, const Mask& widest, const Affine2& to_full);
   [[nodiscard]] Affine2 to_full(cv::Size picture) const;
+  void keep_closeup(const Image& picture, const Tissue& tissue, const Shelf& shelf);
   void keep_closeup(const CloseView& view, cv::Size whole, const Shelf& shelf);
 
   bool is_part_;
@@ -83,6 +88,7 @@ class Specimen {
   Contours damage_;
   std::vector<Spread> spreads_;
   std::vector<std::vector<PixelPoint>> outlines_;
+  Contours seen_;
   int pixels_ = 0;
   cv::Mat1b levels_;
   // What lies beyond the picture.

@@ -91,14 +91,12 @@ Placement placement_of(const Member& member, std::span<const Member> series, War
   placement.error = with_depth_error(std::move(warp.error), placement.depth_sd_um);
   placement.unmatched = std::move(warp.unmatched);
 
-  std::vector<std::string> reasons = doubts_of(member, series, views);
-  if (pieces_collide(placement.mapping)) reasons.emplace_back("its pieces overlap in the atlas");
+  for (const std::string& reason : doubts_of(member, series, views)) placement.doubt(reason);
+  if (pieces_collide(placement.mapping)) placement.doubt("its pieces overlap in the atlas");
   if (const double miss_um = worst_miss_um(member, placement);
       miss_um > kMostLandmarkMissUnits * views.unit_um()) {
-    reasons.push_back(fmt::format("it misses a landmark by {:.0f} µm", miss_um));
+    placement.doubt(fmt::format("it misses a landmark by {:.0f} µm", miss_um));
   }
-  if (!reasons.empty()) placement.status = Status::kCheck;
-  placement.note = fmt::format("{}", fmt::join(reasons, "; "));
   return placement;
 }
 
@@ -109,10 +107,7 @@ void doubt_unmatched(std::span<Placement> placements, const std::vector<double>&
       std::clamp(shares.size() >= kLeastForASet ? usual : 0, kMostUnmatched, kNeverMatched);
   for (std::size_t i = 0; i < shares.size(); ++i) {
     if (shares[i] <= most) continue;
-    std::string& note = placements[i].note;
-    note += fmt::format("{}the warp leaves {:.0f}% of it unmatched", note.empty() ? "" : "; ",
-                        100 * shares[i]);
-    placements[i].status = Status::kCheck;
+    placements[i].doubt(fmt::format("the warp leaves {:.0f}% of it unmatched", 100 * shares[i]));
   }
 }
 

@@ -49,7 +49,7 @@ void add_physical_doubts(const Member& member, const AtlasViews& views,
                                   100 * std::expm1(stance.distortion)));
   }
   // A third of what the faintest real sections have.
-  constexpr double kLeastContrast = 0.01;
+  constexpr double kLeastContrast = 0.005;
   if (member.specimen->inner_contrast() < kLeastContrast) {
     reasons.emplace_back("nothing to see inside its outline");
   }

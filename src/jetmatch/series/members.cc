@@ -108,6 +108,15 @@ void check_options(const PlaceOptions& options, const AtlasViews& views) {
         "--mirror has no meaning for sagittal sections, which may face either way; name their "
         "side with --hemisphere");
   }
+  if (options.marked_side && options.plane == CuttingPlane::kSagittal) {
+    throw std::invalid_argument(
+        "--marked-side has no meaning for sagittal sections; name their side with --hemisphere");
+  }
+  if (options.marked_side && (options.mirror || options.hemisphere)) {
+    throw std::invalid_argument(
+        "--marked-side sets the face of each whole section, so it excludes --mirror and "
+        "--hemisphere");
+  }
   (void)depth_range(options.depth_range, views);
 }
 

@@ -20,9 +20,10 @@ constexpr int kReadSide = 1024;
 constexpr double kOrderSlackUnits = 1.5;
 
 SeriesOptions series_options(const PlaceOptions& options) {
-  if (options.independent) return {Sharing::kNothing};
-  if (options.unordered) return {Sharing::kAngle};
-  return {Sharing::kAngleAndOrder, options.spacing_um};
+  const Sharing sharing = options.independent ? Sharing::kNothing
+                          : options.unordered ? Sharing::kAngle
+                                              : Sharing::kAngleAndOrder;
+  return {sharing, options.spacing_um, options.marked_side};
 }
 
 // Sections are placed in square pixels.
@@ -51,7 +52,8 @@ Placement without_tissue(const PlaceOptions& options) {
               : "no tissue found: the image is blank, or a crop with no outline (see --partial)"};
 }
 
-void place_one_series(int series, const Specimens& specimens, const Placer& placer, Brain& brain) {
+void place_one_series(int series, const Specimens& specimens, const Placer& placer,
+                      const std::map<std::size_t, Placement>& accepted, Brain& brain) {
   std::vector<Member> members;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < brain.sections.size(); ++row) {
@@ -61,6 +63,9 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
     if (*specimen) {
       members.push_back(member_of(section, **specimen, brain.options, placer.views));
       rows.push_back(row);
+      if (!accepted.contains(row)) continue;
+      members.back().stated.depth_um = placer.views.depth_of(accepted.at(row).plane);
+      members.back().stated.bregma_mm.reset();
     } else {
       brain.placements[row] = without_tissue(brain.options);
       placer.run.warn(section.title() + ": " + brain.placements[row].note);
@@ -115,16 +120,17 @@ DepthRange between_neighbours(const Brain& brain, const Section& section,
 
 }  // namespace
 
-void Specimens::add(const Section& section, const Image& anatomy) {
+const std::optional<Specimen>& Specimens::add(const Section& section, const Image& anatomy) {
   auto specimen = (partial_ ? Specimen::of_part : Specimen::of_section)(
       anatomy, square_box(section),
       {transformed(section.damage, to_square_pixels(section)), shelf_});
   const std::scoped_lock lock(mutex_);
-  by_key_.emplace(section.key, std::move(specimen));
+  return by_key_.emplace(section.key, std::move(specimen)).first->second;
 }
 
-bool Specimens::any_tissue() const {
-  return std::ranges::any_of(by_key_, [](const auto& item) { return item.second.has_value(); });
+const std::optional<Specimen>& Specimens::add(const Section& section) {
+  return add(section,
+             in_square_pixels(section.anatomy.overview(kReadSide), section.scan.pixel_aspect));
 }
 
 const std::optional<Specimen>* Specimens::find(const Section& section) const {
@@ -132,9 +138,14 @@ const std::optional<Specimen>* Specimens::find(const Section& section) const {
   return found == by_key_.end() ? nullptr : &found->second;
 }
 
-void place(Brain& brain, const Specimens& specimens, const Placer& placer) {
+void place(Brain& brain, const Specimens& specimens, const Placer& placer,
+           const std::map<std::size_t, Placement>& accepted) {
   for (int series = 0; series < std::ssize(brain.series); ++series) {
-    place_one_series(series, specimens, placer, brain);
+    place_one_series(series, specimens, placer, accepted, brain);
+  }
+  for (const auto& [row, placement] : accepted) {
+    brain.placements[row] = placement;
+    brain.placements[row].accept();
   }
 }
 
@@ -148,17 +159,17 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
   if (section.correction.accept == true && placement.placed()) return placement.accept();
   if (section.anatomy.empty()) throw std::runtime_error(section.title() + " could not be read.");
   Specimens specimens(brain.options.partial);
-  specimens.add(section,
-                in_square_pixels(section.anatomy.overview(kReadSide), section.scan.pixel_aspect));
-  if (!specimens.any_tissue()) {
+  if (!specimens.add(section)) {
     placement = without_tissue(brain.options);
     return;
   }
   const AtlasViews& views = placer.views;
   Member member = member_of(section, **specimens.find(section), brain.options, views);
-  if (placement.side_source == SideSource::kInferred && !member.face_is_given) {
+  if ((placement.side_source == SideSource::kInferred ||
+       placement.side_source == SideSource::kMarked) &&
+      !member.face_is_given) {
     member.known.mirrored = pose_of(placement.plane, views.cutting()).mirrored;
-    member.side_source = SideSource::kInferred;
+    member.side_source = placement.side_source;
   }
   const SeriesFit& series = brain.series[section.series];
   const std::vector<std::size_t> fellows = sound_fellows(brain, index);

@@ -15,9 +15,10 @@ class Specimens {
       : partial_(partial), shelf_(std::move(shelf)) {}
 
   // `anatomy` shows the section's box in square pixels.
-  void add(const Section& section, const Image& anatomy);
+  const std::optional<Specimen>& add(const Section& section, const Image& anatomy);
+  // Reads it.
+  const std::optional<Specimen>& add(const Section& section);
 
-  [[nodiscard]] bool any_tissue() const;
   // Null if the section was not added, and empty if it shows no tissue.
   [[nodiscard]] const std::optional<Specimen>* find(const Section& section) const;
 
@@ -28,8 +29,10 @@ class Specimens {
   std::map<std::size_t, std::optional<Specimen>> by_key_;
 };
 
-// Places each series of `brain`, and adds to its summary.
-void place(Brain& brain, const Specimens& specimens, const Placer& placer);
+// Places each series of `brain`, and adds to its summary. The sections in `accepted`, by their
+// index, stay as they are there.
+void place(Brain& brain, const Specimens& specimens, const Placer& placer,
+           const std::map<std::size_t, Placement>& accepted = {});
 
 // Places section `index` again from its pixels, as its correction now says. It keeps the habits of
 // its series and its place between its neighbours, unless the correction overrules them. One that

@@ -9,6 +9,7 @@
 #include "jetmatch/series/doubt.h"
 #include "jetmatch/series/faces.h"
 #include "jetmatch/series/habits.h"
+#include "jetmatch/series/mark.h"
 #include "jetmatch/series/mending.h"
 #include "jetmatch/series/seating.h"
 #include "jetmatch/series/sides.h"
@@ -17,8 +18,6 @@
 namespace jetmatch {
 namespace {
 
-// Paraffin shrinks a brain by up to a third.
-constexpr double kMostLogSizeRatio = 0.42;
 // A given spacing stands if the images show one within this ratio of it.
 constexpr double kSpacingTolerance = 1.2;
 
@@ -73,25 +72,23 @@ void remark_on_brains(std::span<Member> members, const Habits& habits, const Sea
   }
 }
 
-void remark_on_atlas(const Placer& placer, std::span<const Member> members,
-                     const std::optional<Habits>& habits, Remarks& remarks) {
+void remark_on_atlas(const Placer& placer, std::span<const Member> members, Remarks& remarks) {
   const std::string& atlas = placer.views.atlas().name;
-  const auto is_stated = [](const Member& member) { return member.pixel_size_um.has_value(); };
   // A wrong pixel size would also spoil every area.
-  const bool size_is_odd = habits && habits->log_scale && std::ranges::all_of(members, is_stated) &&
-                           std::abs(habits->log_scale->value) > kMostLogSizeRatio;
-  if (size_is_odd) {
+  const std::optional<double> size = size_against_atlas(members);
+  if (is_odd_size(size)) {
     remarks.warn(fmt::format(
         "by their pixel size, these sections are {:.2g} times as wide as {}. Check the atlas, or "
         "give the right --pixel-size",
-        std::exp(-habits->log_scale->value), atlas));
+        *size, atlas));
   }
   if (sound_share_of(members) < 0.5) {
     remarks.doubt(fmt::format("most of the pictures fit {} no better than by chance", atlas),
                   "Is it the right atlas, and do they show brain sections?");
-  } else if (seem_another_species(placer, members, size_is_odd)) {
+  } else if (seem_another_species(placer, members)) {
     remarks.doubt(fmt::format("the fine structure is unlike that of {}", atlas),
-                  "Is it the right atlas and species?");
+                  size ? "Is it the right atlas and species?"
+                       : "Is it the right atlas and species? If so, --pixel-size can show it");
   }
 }
 
@@ -106,6 +103,7 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
     }
   }
   placer.run.for_each("mending", members.size(), [&](std::size_t i) { mend(placer, members[i]); });
+  if (options.marked_side) set_faces_by_mark(placer, members, *options.marked_side);
   const bool shares = options.sharing != Sharing::kNothing && members.size() > 1;
   const std::optional<Habits> habits = shares ? learn_habits(placer, members) : std::nullopt;
   placer.run.for_each("placing", members.size(), [&](std::size_t i) {
@@ -126,7 +124,7 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
   for (Member& member : members) move_part_to_named_side(views, member);
 
   Remarks remarks(members, result.warnings);
-  remark_on_atlas(placer, members, habits, remarks);
+  remark_on_atlas(placer, members, remarks);
   obey_corrections(placer, members, seat_all);
   for (Member& member : members) move_part_to_named_side(views, member);
   result.fit.spacing_um = seating.spacing_um;

@@ -14,6 +14,7 @@ struct SeriesOptions {
   Sharing sharing = Sharing::kAngleAndOrder;
   // Microns per unit of section number, if it is known.
   std::optional<double> spacing_um;
+  std::optional<Hemisphere> marked_side;
 };
 
 struct PlacedSeries {

@@ -22,6 +22,12 @@ constexpr double kPriorShare = 0.75;
 // The median coherence of a set. Rats have about 0.13 in the mouse, and mice 0.3 to 0.55.
 constexpr double kForeignCoherence = 0.21;
 constexpr double kNativeCoherence = 0.3;
+// A stain with less inner contrast than this has less to agree with, and is held to less.
+constexpr double kTellingContrast = 0.022;
+// Paraffin shrinks a brain by up to a third, but nothing makes it much larger. A rat's is half as
+// wide again as a mouse's.
+constexpr double kOddSize = 1.5;
+constexpr double kLargestOwnSize = 1.12;
 constexpr std::size_t kCoherenceSample = 15;
 
 }  // namespace
@@ -48,7 +54,24 @@ double sound_share_of(std::span<const Member> members) {
   return share;
 }
 
-bool seem_another_species(const Placer& placer, std::span<const Member> members, bool size_is_odd) {
+std::optional<double> size_against_atlas(std::span<const Member> members) {
+  std::vector<double> ratios;
+  for (const Member& member : members) {
+    if (!member.pixel_size_um) return std::nullopt;
+    if (member.fit && member.verdict.soundness > 0.5)
+      ratios.push_back(*member.pixel_size_um / std::exp(log_scale_of(member.fit->plane)));
+  }
+  return ratios.empty() ? std::nullopt : std::optional(median_of(ratios));
+}
+
+bool is_odd_size(std::optional<double> ratio) {
+  return ratio && std::max(*ratio, 1 / *ratio) > kOddSize;
+}
+
+bool seem_another_species(const Placer& placer, std::span<const Member> members) {
+  const std::optional<double> size = size_against_atlas(members);
+  const bool size_is_odd = is_odd_size(size);
+  if (size && !size_is_odd && *size < kLargestOwnSize) return false;
   const AtlasViews& views = placer.views;
   // Elsewhere fine structure agrees as little in the right species: a painting has none, single
   // cells show none, and the long sections of other planes bend too much.
@@ -66,7 +89,11 @@ bool seem_another_species(const Placer& placer, std::span<const Member> members,
     const Member& member = *telling[spread_index(i, coherences.size(), telling.size())];
     coherences[i] = coherence_of(*member.specimen, *member.fit, views);
   });
-  return median_of(coherences) < (size_is_odd ? kNativeCoherence : kForeignCoherence);
+  if (size_is_odd) return median_of(coherences) < kNativeCoherence;
+  const double contrast = median_of(
+      measured(telling, [](const Member* member) { return member->specimen->inner_contrast(); }));
+  return median_of(coherences) <
+         kForeignCoherence * std::min(1.0, std::pow(contrast / kTellingContrast, 2));
 }
 
 }  // namespace jetmatch

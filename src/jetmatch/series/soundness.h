@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "jetmatch/series/member.h"
@@ -16,8 +17,12 @@ namespace jetmatch {
 [[nodiscard]] double sound_share_of(std::span<const Member> members);
 
 // Whether the sound members look like a brain, but not in the detail that sections of this atlas's
-// own species do. `size_is_odd` says that their stated pixel size already suggests so.
-[[nodiscard]] bool seem_another_species(const Placer& placer, std::span<const Member> members,
-                                        bool size_is_odd);
+// own species do.
+[[nodiscard]] bool seem_another_species(const Placer& placer, std::span<const Member> members);
+
+// How many times as wide as the atlas the sound members are, if all state their pixel size.
+[[nodiscard]] std::optional<double> size_against_atlas(std::span<const Member> members);
+// Whether no brain of the atlas's species has that size, however it was prepared.
+[[nodiscard]] bool is_odd_size(std::optional<double> ratio);
 
 }  // namespace jetmatch

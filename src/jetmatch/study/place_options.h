@@ -28,6 +28,8 @@ struct PlaceOptions {
   std::optional<Hemisphere> hemisphere;
   // The pictures show the other face of each section.
   bool mirror = false;
+  // The hemisphere that was notched or pierced before cutting.
+  std::optional<Hemisphere> marked_side;
   // The pictures are crops or fragments with no outline.
   bool partial = false;
   // A name or number; empty to choose by name or content.
@@ -36,6 +38,8 @@ struct PlaceOptions {
   // "rows", "columns" or "snake".
   std::string slide_order = "rows";
   std::filesystem::path corrections;
+  // A folder of earlier results, which show what the corrections accept. It need not exist.
+  std::filesystem::path accepted_in;
   // A table of pixels and the atlas points that they show.
   std::filesystem::path landmarks;
   // A GeoJSON file or mask that is named after its image, or a folder of them.

@@ -20,7 +20,7 @@ enum class Status {
 enum class Hemisphere { kWhole, kLeft, kRight };
 
 // Why we believe that left and right are the way round that we report.
-enum class SideSource { kAssumed, kInferred, kUser };
+enum class SideSource { kAssumed, kInferred, kUser, kMarked };
 
 // Another depth at which a section fits well.
 struct Candidate {
@@ -85,6 +85,11 @@ struct Placement {
   Contours unmatched;
 
   [[nodiscard]] bool placed() const { return status == Status::kOk || status == Status::kCheck; }
+  void doubt(const std::string& reason) {
+    if (!placed()) return;
+    status = Status::kCheck;
+    note += (note.empty() ? "" : "; ") + reason;
+  }
   // A person has looked, and is content.
   void accept() {
     if (!placed()) return;

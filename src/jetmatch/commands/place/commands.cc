@@ -27,6 +27,10 @@ std::vector<Flag> flags_of(PlaceOptions& options) {
        choice<std::optional<Hemisphere>, Hemisphere>(
            &options.hemisphere, {{"left", Hemisphere::kLeft}, {"right", Hemisphere::kRight}})},
       {"--mirror", "", "An upright coronal image's left is the animal's left", &options.mirror},
+      {"--marked-side", "",
+       "The hemisphere that was notched or pierced; it sets each section's face",
+       choice<std::optional<Hemisphere>, Hemisphere>(
+           &options.marked_side, {{"left", Hemisphere::kLeft}, {"right", Hemisphere::kRight}})},
       {"--partial", "", "The images are crops or fragments", &options.partial},
       {"--channel", "N|NAME", "The channel that shows the anatomy (default: chosen)",
        &options.channel},
@@ -37,6 +41,8 @@ std::vector<Flag> flags_of(PlaceOptions& options) {
                            {{"rows", "rows"}, {"columns", "columns"}, {"snake", "snake"}})},
       {"--corrections", "FILE", "A table of what you know about single sections",
        &options.corrections},
+      {"--accepted-in", "DIR", "The results that accepted sections were seen in (default: --out)",
+       &options.accepted_in},
       {"--landmarks", "FILE", "A table of pixels and where they lie: file,x,y,ap_um,dv_um,ml_um",
        &options.landmarks},
       {"--damage", "FILE|DIR", "Tissue to leave out: GeoJSON or masks, named after their images",
@@ -51,6 +57,7 @@ std::vector<Command> place_commands() {
   flags.insert(flags.begin() + 1, {"--out", "DIR", "The folder for the results", out.get(), true});
   const auto execute = [options, out](Run& run) {
     check_output_folder(*options, *out);
+    if (options->accepted_in.empty()) options->accepted_in = *out;
     const PlaceResult result = place(*options, run);
     const auto failed = std::ranges::count(result.placements, Status::kFailed, &Placement::status);
     save(result, *out, run);

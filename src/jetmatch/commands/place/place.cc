@@ -1,40 +1,76 @@
 #include "jetmatch/commands/place/place.h"
 
+#include <fmt/core.h>
+
 #include <functional>
 #include <memory>
 #include "jetmatch/ingest/read_brain.h"
+#include "jetmatch/io/landmarks.h"
+#include "jetmatch/io/spool.h"
+#include "jetmatch/results/accepted.h"
 #include "jetmatch/series/members.h"
 #include "jetmatch/series/place_brain.h"
+#include "jetmatch/series/readings.h"
 #include "jetmatch/store/open_album.h"
 #include "jetmatch/store/open_atlas.h"
 
-#include "jetmatch/io/landmarks.h"
-
-#include "jetmatch/io/spool.h"
-
 namespace jetmatch {
+namespace {
 
-Brain place(const PlaceOptions& options, Run& run) {
-  const auto atlas = std::make_shared<const OpenedAtlas>(open_atlas(options.atlas, run));
-  const AtlasViews views(atlas->atlas, options.plane, open_close_references(*atlas, run));
-  check_options(options, views);
-  check_landmarks(options.landmarks, atlas->atlas);
+void doubt_plane(CuttingPlane better, Brain& brain, Run& run) {
+  const std::string advice = fmt::format(
+      "the pictures fit clearly better as {0} sections: give --plane {0}", name_of(better));
+  run.warn(advice);
+  brain.summary.push_back("Note: " + advice + ".");
+  for (std::size_t i = 0; i < brain.placements.size(); ++i) {
+    if (brain.sections[i].correction.accept != true) brain.placements[i].doubt(advice);
+  }
+}
+
+Brain place_in(const std::shared_ptr<const OpenedAtlas>& atlas, Albums& albums,
+               const PlaceOptions& options, Run& reading, Run& run) {
   Spool spool(Spool::WithoutDisk::kUseMemory);
   Specimens specimens(options.partial, [&](const cv::Mat1b& pixels) {
     return [&spool, entry = spool.add(pixels)]() -> cv::Mat1b { return spool.read(entry); };
   });
-  Brain brain = read_brain(options, run, std::bind_front(&Specimens::add, &specimens));
+  const auto placer_for = [&](const Reading& how) {
+    return Placer{albums.views(how.plane), albums.album(how.plane, how.partial), run};
+  };
+  const Reading given{options.plane, options.partial};
+  Brain brain = read_brain(
+      options, judge_for(given, placer_for), reading,
+      [&](const Section& section, const Image& anatomy) { specimens.add(section, anatomy); });
   brain.atlas = atlas;
-  const Album album =
-      specimens.any_tissue() ? open_album(*atlas, views, options.partial, run) : Album();
-  place(brain, specimens, {views, album, run});
+  const std::optional<Reading> better = better_reading(brain, specimens, placer_for, run);
+  if (better && better->partial) {
+    PlaceOptions as_crops = options;
+    as_crops.partial = true;
+    Run again = run.without_warnings();
+    brain = place_in(atlas, albums, as_crops, again, run);
+    brain.summary.emplace_back(
+        "The pictures fit clearly better as crops, and were placed as with --partial.");
+    return brain;
+  }
+  place(brain, specimens, placer_for(given), accepted_placements(brain));
+  if (better) doubt_plane(better->plane, brain, run);
   return brain;
 }
 
+}  // namespace
+
+Brain place(const PlaceOptions& options, Run& run) {
+  const auto atlas = std::make_shared<const OpenedAtlas>(open_atlas(options.atlas, run));
+  Albums albums(*atlas, options.plane, run);
+  check_options(options, albums.views(options.plane));
+  check_landmarks(options.landmarks, atlas->atlas);
+  return place_in(atlas, albums, options, run, run);
+}
+
 void refit(Brain& brain, std::size_t section, Run& run) {
-  const AtlasViews views(brain.atlas->atlas, brain.options.plane,
-                         open_close_references(*brain.atlas, run));
-  refit(brain, section, {views, open_album(*brain.atlas, views, brain.options.partial, run), run});
+  const PlaceOptions& options = brain.options;
+  Albums albums(*brain.atlas, options.plane, run);
+  refit(brain, section,
+        {albums.views(options.plane), albums.album(options.plane, options.partial), run});
 }
 
 }  // namespace jetmatch

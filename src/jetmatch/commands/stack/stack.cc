@@ -64,8 +64,8 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
                      .longest_side = kPictureSide};
   SectionList list = read_sections(options.inputs, how, run, describe);
   if (split_by_mistake(list, described)) {
-    how.split_slides = false;
     described.clear();
+    how.split_slides = false;
     list = read_sections(options.inputs, how, run, describe);
   }
   if (spool_failure) std::rethrow_exception(spool_failure);

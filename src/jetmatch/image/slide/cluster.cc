@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "jetmatch/image/mask.h"
+
 namespace jetmatch::slide {
 namespace {
 
@@ -10,11 +12,6 @@ namespace {
 constexpr std::size_t kMostPieces = 300;
 // Borders this close, in widths of the smaller cluster, are in contact.
 constexpr double kContactGap = 0.06;
-// Clusters are compared as patches of this side, which span this many widths.
-constexpr int kPatchSide = 40;
-constexpr double kPatchWidths = 1.7;
-constexpr int kTurnStepDeg = 5;
-constexpr int kMostTurnDeg = 25;
 
 std::vector<cv::Point> hull_of(const Cluster& cluster) {
   std::vector<cv::Point> hull;
@@ -31,39 +28,6 @@ double distance_to(const Cluster& cluster, cv::Point from) {
 cv::Rect widened(const cv::Rect& box, double by) {
   const int margin = cvCeil(by);
   return {box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
-}
-
-Image patch_of(const Cluster& cluster, const Pieces& pieces) {
-  Image own = Image::zeros(cluster.box.size());
-  for (const int label : cluster.labels) {
-    pieces.stain(cluster.box).copyTo(own, pieces.labels(cluster.box) == label);
-  }
-  const double step = kPatchWidths * cluster.width() / kPatchSide;
-  const cv::Point2d corner = cluster.centre - cv::Point2d(cluster.box.tl());
-  const Affine2 to_own = Affine2::translation({corner.x + 0.5, corner.y + 0.5}) *
-                         Affine2::scaling(step, step) *
-                         Affine2::translation({-kPatchSide / 2.0, -kPatchSide / 2.0});
-  cv::Mat padded;
-  const int pad = cvCeil(2 * step);
-  cv::copyMakeBorder(own, padded, pad, pad, pad, pad, cv::BORDER_CONSTANT, 0);
-  const Image patch =
-      warped(blurred(padded, 0.8 * step), Affine2::translation({1.0 * pad, 1.0 * pad}) * to_own,
-             {kPatchSide, kPatchSide});
-  // Without the coarsest detail, which any two blobs share.
-  const Image detail = patch - blurred(patch, 3);
-  return detail / std::max(cv::norm(detail), 1e-20);
-}
-
-// The best correlation of `a` with `b` after `map` and a turn of up to `most_deg`.
-double best_match(const Image& a, const Image& b, const Affine2& map, int most_deg) {
-  const PixelPoint middle{kPatchSide / 2.0, kPatchSide / 2.0};
-  double best = -1;
-  for (int turn = -most_deg; turn <= most_deg; turn += kTurnStepDeg) {
-    const Affine2 to_b = Affine2::translation(middle) * Affine2::rotation(to_radians(turn)) * map *
-                         Affine2::translation(-1 * middle);
-    best = std::max(best, a.dot(warped(b, to_b, b.size())));
-  }
-  return best;
 }
 
 }  // namespace
@@ -146,15 +110,18 @@ double contact_between(const Cluster& a, const Cluster& b) {
   return static_cast<double>(std::ranges::count_if(small.border, touches)) / small.width();
 }
 
-Likeness likeness_of(const Cluster& a, const Cluster& b, const Pieces& pieces) {
-  const Image first = patch_of(a, pieces);
-  const Image second = patch_of(b, pieces);
-  const double across = std::atan2(b.centre.y - a.centre.y, b.centre.x - a.centre.x);
-  const Affine2 flip = Affine2::scaling(-1, 1);
-  const Affine2 fold = Affine2::rotation(across) * flip * Affine2::rotation(-across);
-  return {best_match(first, second, {}, kMostTurnDeg),
-          best_match(first, second, fold, kMostTurnDeg),
-          std::min(best_match(first, first, flip, 180), best_match(second, second, flip, 180))};
+Tissue tissue_of(const Cluster& cluster, const Pieces& pieces) {
+  // As find_tissue has it.
+  constexpr double kDensest = 4;
+  Mask mask(cluster.box.size(), 0);
+  for (const int label : cluster.labels) mask |= pieces.labels(cluster.box) == label;
+  const Image stain = pieces.stain(cluster.box).mul(share_of(mask));
+  Image density = cv::min(stain / (quantile(stain, 0.5, mask) + 1e-20), kDensest);
+  const int margin = 2 + cvCeil(0.1 * cluster.width());
+  cv::copyMakeBorder(density, density, margin, margin, margin, margin, cv::BORDER_CONSTANT, 0);
+  cv::copyMakeBorder(without_holes(mask), mask, margin, margin, margin, margin, cv::BORDER_CONSTANT,
+                     0);
+  return {density, mask, mask};
 }
 
 }  // namespace jetmatch::slide

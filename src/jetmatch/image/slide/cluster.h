@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "jetmatch/image/slide/pieces.h"
+#include "jetmatch/image/tissue.h"
 
 namespace jetmatch::slide {
 
@@ -37,16 +38,7 @@ struct Cluster {
 // The length of the smaller one's border that runs close along the other, in its own widths.
 [[nodiscard]] double contact_between(const Cluster& a, const Cluster& b);
 
-// Correlations of outline and inner structure, each at its best within a small turn.
-struct Likeness {
-  // With one slid onto the other, as for neighbouring sections.
-  double slid = 0;
-  // With one folded onto the other, as for the two sides of one section.
-  double folded = 0;
-  // The lesser of their own mirror symmetries, which is high for two whole sections.
-  double own = 0;
-};
-
-[[nodiscard]] Likeness likeness_of(const Cluster& a, const Cluster& b, const Pieces& pieces);
+// It alone, on empty glass. Only the density and the masks are set.
+[[nodiscard]] Tissue tissue_of(const Cluster& cluster, const Pieces& pieces);
 
 }  // namespace jetmatch::slide

@@ -4,64 +4,61 @@
 #include <functional>
 #include <opencv2/imgproc.hpp>
 #include <set>
+#include <span>
+#include <utility>
+
+#include "jetmatch/image/mask.h"
 
 namespace jetmatch::slide {
 namespace {
 
-// Distances are in widths (Cluster::width) of the smaller of two clusters.
-
-// No piece of a section lies farther from the rest.
+// No piece of a section lies farther from the rest than this many of its own widths.
 constexpr double kWidestGap = 0.8;
-// A piece with less than this share of another's area is a fragment, not its equal.
-constexpr double kFragment = 0.3;
-// With less than this share it is a scrap, and no section if it lies close.
-constexpr double kScrap = 0.15;
-// A fragment lies within this many widths of the larger piece.
-constexpr double kFragmentGap = 0.2;
-// Two whole sections side by side are longer than this, and two bulbs are not.
-constexpr double kLongest = 2.2;
-// Few single sections are longer than this.
-constexpr double kLongestCompact = 1.8;
-// Neighbouring sections differ in area by less than this factor.
-constexpr double kSizeRange = 1.35;
-// Pieces that were one lie against each other over this length.
-constexpr double kLongContact = 0.6;
-// Correlations: of things that are alike, and the lead that makes one likeness the better.
-constexpr double kAlike = 0.6;
-constexpr double kClearlyMore = 0.08;
-constexpr double kSmallestLikenessPx = 1000;
-// The mirror symmetry of a whole section.
-constexpr double kWhole = 0.82;
-// A section has at least this share of the largest one's area, this many pixels, and this solidity.
+// With less than this share of a neighbour's area, a piece is a scrap of it. With less than this
+// share of the largest section's, or this many pixels, it is debris.
+constexpr double kScrap = 0.1;
 constexpr double kSmallestSection = 0.04;
 constexpr double kSmallestSectionPx = 50;
+// No section is more ragged or longer than this.
 constexpr double kLeastSolid = 0.55;
-// The sections of a slide are this solid on average, and leave at most this much stained area
-// beside them, as a share of their own.
+constexpr double kLongest = 4.4;
+// Sections are about this solid, and leave at most this much stained area beside them, as a share
+// of their own.
 constexpr double kUsualSolid = 0.72;
-constexpr double kMostElsewhere = 0.35;
+constexpr double kMostElsewhere = 0.5;
 // Their stain is this many times the least that counts. In a field of view with no glass, the
 // densest patches only just reach it.
 constexpr double kClearStain = 1.5;
+// Pieces part if they then score this much more. Those that lie against each other over their whole
+// width need this much more again.
+constexpr double kPriceOfParting = 0.04;
+constexpr double kPriceOfContact = 0.05;
+// A piece with this lead is surely placed, and gives the scale of the others.
+constexpr double kSureLead = 1.5;
+constexpr std::size_t kMostBrokenPieces = 3;
+// The fine detail of single cells is this share of their mean.
+constexpr double kCellGrain = 0.2;
+// So many of the largest are asked for it.
+constexpr std::size_t kScaleWitnesses = 3;
 
-using Rule = std::function<bool(const Cluster& large, const Cluster& small, double gap)>;
-
-// Joins the closest pair that `belong` allows, again and again.
-void join_while(std::vector<Cluster>& clusters, const Rule& belong) {
+// Joins the closest pair, again and again. Of pairs that touch, the longest contact goes first.
+void join_neighbours(std::vector<Cluster>& clusters) {
   std::set<std::tuple<double, std::size_t, std::size_t>> pairs;
   const auto add_pairs = [&](std::size_t j) {
     for (std::size_t i = 0; i < j; ++i) {
-      const double limit = kWidestGap * std::min(clusters[i].width(), clusters[j].width());
       if (clusters[i].area == 0) continue;
-      const double gap = gap_between(clusters[i], clusters[j], limit);
-      if (gap <= limit) pairs.emplace(gap, i, j);
+      const auto [small, large] =
+          std::minmax(clusters[i], clusters[j], [](auto& a, auto& b) { return a.area < b.area; });
+      const double limit = kWidestGap * small.width();
+      const double gap = gap_between(large, small, limit);
+      if (gap <= limit) pairs.emplace((gap + 1) / (0.1 + contact_between(large, small)), i, j);
     }
   };
   for (std::size_t j = 1; j < clusters.size(); ++j) add_pairs(j);
   while (!pairs.empty()) {
-    auto [gap, large, small] = pairs.extract(pairs.begin()).value();
+    auto [distance, large, small] = pairs.extract(pairs.begin()).value();
     if (clusters[large].area < clusters[small].area) std::swap(large, small);
-    if (clusters[small].area == 0 || !belong(clusters[large], clusters[small], gap)) continue;
+    if (clusters[small].area == 0) continue;
     Cluster both = joined(clusters[large], clusters[small]);
     both.halves.push_back(std::exchange(clusters[large], {}));
     both.halves.push_back(std::exchange(clusters[small], {}));
@@ -69,65 +66,68 @@ void join_while(std::vector<Cluster>& clusters, const Rule& belong) {
     add_pairs(clusters.size() - 1);
   }
   std::erase_if(clusters, [](const Cluster& cluster) { return cluster.area == 0; });
-  std::ranges::stable_sort(clusters, std::greater(), &Cluster::area);
 }
 
-class Judge {
+// Sections, and the sum of their scores times their areas, less the price of parting them.
+struct Grouping {
+  std::vector<Cluster> sections;
+  double worth = 0;
+  // How many of them are surely sections.
+  int sure = 0;
+};
+
+class Grouper {
  public:
-  explicit Judge(const Pieces& pieces) : pieces_(pieces) {}
-
-  enum class Kinship {
-    kNone,
-    kTwoSides,
-    // Each is symmetric: two sections, or a cerebellum and its medulla.
-    kTwoWholes,
-    kTwoSections,
-  };
-
-  [[nodiscard]] Kinship kinship(const Cluster& a, const Cluster& b) const {
-    if (std::min(a.area, b.area) < std::max(kFragment * std::max(a.area, b.area), 20.0)) {
-      return Kinship::kNone;
+  // `plain` are the single pieces, largest first.
+  Grouper(const Pieces& pieces, std::span<const Cluster> plain, const Judge& judge)
+      : pieces_(pieces), judge_(judge), largest_(plain[0].area) {
+    double surest = kSureLead;
+    for (const Cluster& piece : plain.first(std::min(plain.size(), kScaleWitnesses))) {
+      const Resemblance own = judge(tissue_of(piece, pieces), {});
+      if (own.lead > surest && piece.area > largest_ / 2)
+        std::tie(surest, log_scale_) = std::tie(own.lead, own.log_scale);
     }
-    const auto [slid, folded, own] = likeness_of(a, b, pieces_);
-    if (slid > kAlike && slid > folded + kClearlyMore) return Kinship::kTwoSections;
-    // Two whole sections fold onto each other too, but no better than each does onto itself.
-    const bool whole = own > kWhole;
-    if (whole && slid > kWhole && slid > folded - kClearlyMore / 2) return Kinship::kTwoSections;
-    const bool folds = folded > kAlike && folded > own + (whole ? 0 : -kClearlyMore);
-    if (folds) return Kinship::kTwoSides;
-    return whole ? Kinship::kTwoWholes : Kinship::kNone;
   }
 
-  // By the look of the two alone.
-  [[nodiscard]] bool are_one(const Cluster& large, const Cluster& small, double gap) const {
-    if (small.area < kFragment * large.area) {
-      if (small.area < kSmallestSection * large.area) return true;
-      return gap < kFragmentGap * large.width() &&
-             (contact_between(large, small) > kLongContact || small.elongation() > kLongest);
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is bounded by the number of pieces.
+  [[nodiscard]] Grouping best_of(const Cluster& cluster) const {
+    if (cluster.halves.empty()) return whole(cluster);
+    const Cluster& large = cluster.halves[0];
+    const Cluster& small = cluster.halves[1];
+    Grouping apart = best_of(large);
+    const auto gap_to = [&](const Cluster& section) {
+      return gap_between(section, small, HUGE_VAL);
+    };
+    Cluster& nearest = *std::ranges::min_element(apart.sections, {}, gap_to);
+    if (small.area < kScrap * nearest.area) {
+      apart.worth *= cluster.area / large.area;
+      nearest = joined(nearest, small);
+      return apart;
     }
-    const bool too_long = joined(large, small).elongation() > kLongest;
-    // Only a sagittal section is so long, and its parts are unequal.
-    if (too_long && (gap > 0 || small.area > 2 * kFragment * large.area)) return false;
-    const Kinship kin = kinship(large, small);
-    if (kin == Kinship::kTwoSections) return false;
-    if (kin == Kinship::kTwoSides) return gap < kFragmentGap * large.width();
-    return contact_between(large, small) > kLongContact;
-  }
-
-  // Whether the two could be one, if their surroundings suggest it.
-  [[nodiscard]] bool may_be_one(const Cluster& large, const Cluster& small, double gap) const {
-    if (small.area < kFragment * large.area) return true;
-    if (joined(large, small).elongation() > kLongest) return false;
-    const Kinship kin = kinship(large, small);
-    if (kin == Kinship::kTwoWholes) return gap < kFragmentGap * small.width();
-    // Bulbs are too small for a likeness to show, and lie far apart for their size.
-    const bool far = gap > kFragmentGap * small.width() &&
-                     small.area > std::max(kSmallestLikenessPx, large.area / 2);
-    return kin == Kinship::kTwoSides || (kin == Kinship::kNone && !far);
+    Grouping rest = best_of(small);
+    const double price =
+        kPriceOfParting + kPriceOfContact * std::min(1.0, contact_between(large, small));
+    // A small section is less likely than a small piece of one.
+    apart.worth +=
+        rest.worth - price * std::max(2 * std::min(nearest.area, small.area), largest_ / 2);
+    apart.sure += rest.sure;
+    std::ranges::move(rest.sections, std::back_inserter(apart.sections));
+    Grouping one = whole(cluster);
+    return one.worth >= apart.worth ? one : apart;
   }
 
  private:
+  [[nodiscard]] Grouping whole(Cluster cluster) const {
+    cluster.halves.clear();
+    const Resemblance own = judge_(tissue_of(cluster, pieces_), log_scale_);
+    const bool is_sure = own.lead > kSureLead && cluster.area > kScrap * largest_;
+    return {{cluster}, cluster.area * own.score, is_sure ? 1 : 0};
+  }
+
   const Pieces& pieces_;
+  const Judge& judge_;
+  double largest_;
+  std::optional<double> log_scale_;
 };
 
 bool is_cut_by_frame(const Cluster& cluster, cv::Size size) {
@@ -140,10 +140,11 @@ bool is_cut_by_frame(const Cluster& cluster, cv::Size size) {
 
 void drop_debris(std::vector<Cluster>& clusters, cv::Size size) {
   std::erase_if(clusters, [](const Cluster& c) {
-    return c.area < kSmallestSectionPx || c.solidity() < kLeastSolid ||
-           c.elongation() > 2 * kLongest;
+    return c.area < kSmallestSectionPx ||
+           (c.labels.size() == 1 && (c.solidity() < kLeastSolid || c.elongation() > kLongest));
   });
   if (clusters.empty()) return;
+  std::ranges::stable_sort(clusters, std::greater(), &Cluster::area);
   const double largest = clusters[0].area;
   // A picture of one section often catches the edge of the next.
   std::erase_if(clusters, [&](const Cluster& c) {
@@ -152,34 +153,10 @@ void drop_debris(std::vector<Cluster>& clusters, cv::Size size) {
   });
 }
 
-// Sections on one slide are of a size, so one that is twice the others and has two fit halves is
-// two.
-void split_outsized(std::vector<Cluster>& clusters, const Judge& judge) {
-  if (clusters.size() < 3) return;
-  const double usual = clusters[clusters.size() / 2].area;
-  for (std::size_t i = 0; i < clusters.size(); ++i) {
-    std::vector<Cluster>* halves = &clusters[i].halves;
-    while (!halves->empty() && (*halves)[1].area < kFragment * (*halves)[0].area) {
-      halves = &(*halves)[0].halves;
-    }
-    if (halves->empty() || (*halves)[1].area < usual / kSizeRange) continue;
-    const Cluster& a = (*halves)[0];
-    const Cluster& b = (*halves)[1];
-    if (contact_between(a, b) > 2 * kLongContact ||
-        judge.kinship(a, b) == Judge::Kinship::kTwoSides)
-      continue;
-    std::vector<Cluster> apart = std::move(*halves);
-    clusters[i] = std::move(apart[0]);
-    clusters.push_back(std::move(apart[1]));
-  }
-  std::ranges::stable_sort(clusters, std::greater(), &Cluster::area);
-}
-
 // Stripes and shadows come in patches too, but run off the picture. A sparse stain's patches are
 // ragged, and much of it lies between
 // them.
-bool look_like_sections(const std::vector<Cluster>& clusters, const Pieces& pieces,
-                        double leeway = 1) {
+bool look_like_sections(const std::vector<Cluster>& clusters, const Pieces& pieces) {
   Mask inside = mask_of(clusters, pieces);
   if (quantile(pieces.stain, 0.5, inside) < kClearStain * pieces.threshold) return false;
   inside |= pieces.manufactured;
@@ -193,47 +170,40 @@ bool look_like_sections(const std::vector<Cluster>& clusters, const Pieces& piec
   }
   cv::dilate(inside, inside, Mask(5, 5, 255));
   const double elsewhere = cv::countNonZero((pieces.stain > pieces.threshold) & ~inside);
-  return elsewhere < leeway * kMostElsewhere * area && solid_area > kUsualSolid * area &&
+  return elsewhere < kMostElsewhere * area && solid_area > kUsualSolid * area &&
          cut_area < area / 2;
+}
+
+bool are_clouds_of_cells(const std::vector<Cluster>& clusters, const Pieces& pieces) {
+  const Mask inside = eroded(mask_of(clusters, pieces), 1);
+  const Image grain = cv::abs(pieces.stain - blurred(pieces.stain, 1.5));
+  return cv::mean(grain, inside)[0] > kCellGrain * cv::mean(pieces.stain, inside)[0];
 }
 
 }  // namespace
 
-std::vector<Cluster> sections_among(const Pieces& pieces) {
+std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
   std::vector<Cluster> clusters = clusters_of(pieces);
   std::vector<Cluster> plain = clusters;
   drop_debris(plain, pieces.stain.size());
-  if (plain.empty() || !look_like_sections(plain, pieces, 2)) return {};
-  const Judge judge(pieces);
-  join_while(clusters, [&](const Cluster& a, const Cluster& b, double gap) {
-    return judge.are_one(a, b, gap);
-  });
+  if (plain.empty() || !look_like_sections(plain, pieces)) return {};
+  join_neighbours(clusters);
   drop_debris(clusters, pieces.stain.size());
-  if (clusters.empty() || !look_like_sections(clusters, pieces)) return {};
-  if (clusters.size() == 1) return clusters;
+  if (plain.size() == 1 || clusters.empty()) return clusters;
 
-  std::vector<Cluster> generous = clusters;
-  join_while(generous, [&](const Cluster& a, const Cluster& b, double gap) {
-    return gap < 2 * kFragmentGap * a.width() && judge.may_be_one(a, b, gap);
-  });
-  const auto equals = std::ranges::count_if(
-      clusters, [&](const Cluster& c) { return c.area > kFragment * clusters[0].area; });
-  const bool one_and_scraps =
-      generous.size() == 1 || (generous.size() < 4 && generous[1].area < kScrap * generous[0].area);
-  if (one_and_scraps && equals <= 4) return {generous[0]};
-
-  split_outsized(clusters, judge);
-  // The converse: two close pieces that together are no larger than the other sections.
-  const double second_largest = clusters[1].area;
-  join_while(clusters, [&](const Cluster& a, const Cluster& b, double gap) {
-    if (b.area < kScrap * a.area) return gap < kFragmentGap * a.width();
-    const Cluster both = joined(a, b);
-    const bool compact = both.solidity() > kUsualSolid && both.elongation() < kLongestCompact;
-    const bool paired = judge.kinship(a, b) == Judge::Kinship::kTwoSides;
-    return gap < 2 * kFragmentGap * a.width() && (compact || paired) &&
-           both.area < kSizeRange * second_largest && judge.may_be_one(a, b, gap);
-  });
-  return clusters;
+  const Grouper grouper(pieces, plain, judge);
+  Grouping all;
+  for (const Cluster& cluster : clusters) {
+    Grouping own = grouper.best_of(cluster);
+    all.sure += own.sure;
+    std::ranges::move(own.sections, std::back_inserter(all.sections));
+  }
+  drop_debris(all.sections, pieces.stain.size());
+  // Most pictures are of one section, however torn. It takes two sure ones to make a slide, or more
+  // pieces than a section breaks into, or a wide space between them.
+  if (all.sure >= 2) return all.sections;
+  if (are_clouds_of_cells(all.sections, pieces)) return {};
+  return all.sections.size() > kMostBrokenPieces ? all.sections : clusters;
 }
 
 }  // namespace jetmatch::slide

@@ -72,6 +72,16 @@ Stained stained_in(const Image& stain, float noise) {
   return result;
 }
 
+// What lies beyond the slide, would pass for a dense stain, and reaches the picture's edge.
+Mask frame_around(const Mask& slide, const Image& stain) {
+  const Mask beyond = resized(share_of(slide), stain.size()) < 0.5;
+  Mask dense;
+  cv::copyMakeBorder(beyond & (stain > 0.5 * quantile(stain, 0.995)), dense, 1, 1, 1, 1,
+                     cv::BORDER_CONSTANT, 255);
+  cv::floodFill(dense, {0, 0}, 1);
+  return grown(dense({1, 1, stain.cols, stain.rows}) == 1, 2);
+}
+
 // Gives each thick core of `piece` a label, and every other pixel that of the nearest core.
 void label_cores(const Mask& piece, const Image& depth, cv::Mat1i labels, int& count) {
   double thickest = 0;
@@ -98,6 +108,8 @@ Pieces find_pieces(const Image& picture) {
   const Background background = find_background(shrunk_to(smooth, 256));
   const float sign = background.brighter_than_tissue ? -1 : 1;
   Pieces pieces{.stain = sign * (smooth - background.level)};
+  pieces.frame = frame_around(background.slide, pieces.stain);
+  pieces.stain.setTo(0, pieces.frame);
   Stained stained = stained_in(pieces.stain, background.noise);
 
   // A scanner that skips the empty glass leaves each section on a tile with its own background.

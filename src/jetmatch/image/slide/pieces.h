@@ -15,6 +15,8 @@ struct Pieces {
   int count = 0;
   // Labels, scale bars, the slide's edge and the like.
   Mask manufactured;
+  // A holder around the slide.
+  Mask frame;
 
   // The least stain that counts as tissue.
   float threshold = 0;

@@ -1,7 +1,9 @@
 // What a person changes in the page, on top of the corrections that this run was given.
 
-const CORRECTION_COLUMNS =
-  ["nr", "exclude", "mirrored", "hemisphere", "depth_um", "tilt_ml_deg", "tilt_dv_deg", "rotation_deg"];
+const CORRECTION_COLUMNS = [
+  "nr", "exclude", "accept", "mirrored", "hemisphere", "depth_um", "bregma_mm", "tilt_ml_deg", "tilt_dv_deg",
+  "rotation_deg",
+];
 
 class Corrections {
   // `changed` is called after each edit.
@@ -33,6 +35,11 @@ class Corrections {
     const { edits, correction } = this.section;
     edits[column] = value;
     if (value === undefined || value === (correction[column] ?? null)) delete edits[column];
+    // A new depth takes the place of one from bregma.
+    if (column === "depth_um" && "bregma_mm" in correction) {
+      if (column in edits) edits.bregma_mm = null;
+      else delete edits.bregma_mm;
+    }
     this.saved = false;
     this.refresh();
     this.changed();
