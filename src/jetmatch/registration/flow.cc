@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "jetmatch/gabor/displacement.h"
 #include "jetmatch/registration/phase_match.h"
 
 namespace jetmatch {
@@ -19,18 +18,38 @@ constexpr double kHalfWeightContrast = 0.15;
 constexpr double kLeastWeight = 0.15;
 
 void try_opposite_polarity(Graph model, const JetField& target, std::span<const PixelPoint> start,
-                           PhaseMatch& best) {
+                           std::span<const float> gains, PhaseMatch& best) {
   for (Response& response : model.responses) response = -response;
   for (int node = 0; node < model.size(); ++node) {
     if (best.agreement[node] >= kDoubtfulAgreement) model.weights[node] = 0;
   }
-  const PhaseMatch opposite = match_phases(model, target, start);
+  const PhaseMatch opposite = match_phases(model, target, start, gains);
   for (int node = 0; node < model.size(); ++node) {
     if (opposite.agreement[node] <= best.agreement[node] + kPolarityMargin) continue;
     best.nodes[node] = opposite.nodes[node];
     best.agreement[node] = opposite.agreement[node];
   }
 }
+
+// Of two sets of responses: their dot product, and each one's with itself.
+using Products = cv::Vec3f;
+
+double cosine_of(const Products& products) {
+  const double powers = static_cast<double>(products[1]) * products[2];
+  return powers > 0 ? products[0] / std::sqrt(powers) : 0;
+}
+
+struct Votes {
+  double sum = 0;
+  double sizes = 0;
+  double squares = 0;
+
+  void add(double vote) {
+    sum += vote;
+    sizes += std::abs(vote);
+    squares += vote * vote;
+  }
+};
 
 }  // namespace
 
@@ -49,9 +68,10 @@ Certainty directions_of(std::span<const Response> jet, const Carriers& carriers,
 }
 
 std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
-                                   std::span<const PixelPoint> start) {
-  PhaseMatch best = match_phases(model, target, start);
-  try_opposite_polarity(model, target, start, best);
+                                   std::span<const PixelPoint> start,
+                                   std::span<const float> gains) {
+  PhaseMatch best = match_phases(model, target, start, gains);
+  try_opposite_polarity(model, target, start, gains, best);
   const double leak = 1 / (model.bank.sigma * model.bank.sigma);
   const std::vector<PixelPoint> rest = model.lattice.nodes();
   std::vector<NodeFlow> flow(model.size());
@@ -65,20 +85,39 @@ std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
   return flow;
 }
 
-double agreement_at(const Graph& model, const JetField& target, std::span<const PixelPoint> nodes) {
+PhaseComparison compare_phases(const Graph& model, const JetField& target,
+                               std::span<const PixelPoint> nodes) {
+  const int orientations = model.bank.orientations;
   std::vector<Response> found(model.bank.size());
-  double as_a_whole = 0;
-  double node_by_node = 0;
+  std::vector<Votes> scales(model.bank.scales);
+  Votes jets;
   double total = 0;
   for (int node = 0; node < model.size(); ++node) {
-    if (model.weights[node] <= 0) continue;
+    const double weight = model.weights[node];
+    if (weight <= 0) continue;
     target.sample_responses(nodes[node], found);
-    const double agreement = phase_agreement(target.carriers(), model.response(node), found, {});
-    as_a_whole += model.weights[node] * agreement;
-    node_by_node += model.weights[node] * std::abs(agreement);
-    total += model.weights[node];
+    const std::span<const Response> own = model.response(node);
+    Products of_jet;
+    for (int scale = 0; scale < model.bank.scales; ++scale) {
+      Products of_scale;
+      for (int j = scale * orientations; j < (scale + 1) * orientations; ++j) {
+        of_scale += Products{own[j].real() * found[j].real() + own[j].imag() * found[j].imag(),
+                             std::norm(own[j]), std::norm(found[j])};
+      }
+      scales[scale].add(weight * cosine_of(of_scale));
+      of_jet += of_scale;
+    }
+    jets.add(weight * cosine_of(of_jet));
+    total += weight;
   }
-  return total > 0 ? (std::abs(as_a_whole) + node_by_node) / (2 * total) : 0;
+  PhaseComparison result{.scales = std::vector<Sharing>(scales.size())};
+  if (jets.squares == 0) return result;
+  result.agreement = (std::abs(jets.sum) + jets.sizes) / (2 * total);
+  for (std::size_t scale = 0; scale < scales.size(); ++scale) {
+    const auto& [sum, sizes, squares] = scales[scale];
+    if (squares > 0) result.scales[scale] = {std::abs(sum) / total, std::sqrt(squares) / total};
+  }
+  return result;
 }
 
 void weigh_by_contrast(Graph& graph) {

@@ -54,12 +54,28 @@ struct NodeFlow {
 // Follows each node of `model` by phase from `start`, as match_phases does. A structure may be
 // dark in one image and bright in the other, as between stains.
 [[nodiscard]] std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
-                                                 std::span<const PixelPoint> start);
+                                                 std::span<const PixelPoint> start,
+                                                 std::span<const float> gains = {});
 
-// How well the phases agree with the nodes held at `nodes`, from 0 to 1. Either image may be the
-// other's negative; polarity that changes from node to node counts half.
-[[nodiscard]] double agreement_at(const Graph& model, const JetField& target,
-                                  std::span<const PixelPoint> nodes);
+// How much of one scale two images have in common.
+struct Sharing {
+  // The mean agreement of that scale's phases, from 0 to 1, whichever image is the negative.
+  double agreement = 0;
+  // What that would typically be between unrelated images.
+  double chance = 1;
+};
+
+struct PhaseComparison {
+  // How well the phases agree, from 0 to 1. Either image may be the other's negative; polarity that
+  // changes from node to node counts half.
+  double agreement = 0;
+  // For each of the bank's scales.
+  std::vector<Sharing> scales;
+};
+
+// With the nodes of `model` held at `nodes`.
+[[nodiscard]] PhaseComparison compare_phases(const Graph& model, const JetField& target,
+                                             std::span<const PixelPoint> nodes);
 
 // Weighs each node by its contrast, up to 1, so that noise on an empty slide counts for nothing and
 // one bright edge does not outvote the rest.

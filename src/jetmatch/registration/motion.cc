@@ -63,6 +63,12 @@ Affine2 map_of(const Shape& shape, PixelPoint centre) {
          Affine2::translation(-1 * centre);
 }
 
+double Motion::reach_of(const Affine2& change) const {
+  const auto [turn, size, wide, diagonal] = shape_of(change);
+  return std::hypot(length(change(centre) - centre),
+                    radius * std::hypot(turn, size, std::hypot(wide, diagonal)));
+}
+
 Motion fit_motion(std::span<const NodeFlow> all_flow, const Affine2& start, Model model,
                   const Tolerance& allowed) {
   std::vector<NodeFlow> flow(all_flow.begin(), all_flow.end());

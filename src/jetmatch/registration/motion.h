@@ -28,6 +28,9 @@ struct Motion {
   double radius = 0;
   // Standard error of the map at those nodes, in pixels. Infinite if there are too few.
   double error = HUGE_VAL;
+
+  // How far a small `change` moves those nodes, as a root mean square.
+  [[nodiscard]] double reach_of(const Affine2& change) const;
 };
 
 // How far a node may miss a fit before it counts half: the larger of these.

@@ -15,8 +15,10 @@ struct PhaseMatch {
 
 // Moves each node on its own from `start` to where its phases fit, to a fraction of a pixel. Both
 // sides need phases and the same polarity, and must be upright to within some 10 degrees of each
-// other. `start` must be right to within half the longest wavelength.
+// other. `start` must be right to within half the longest wavelength. If there are `gains`, one for
+// each kernel, both sides' responses are multiplied by them.
 [[nodiscard]] PhaseMatch match_phases(const Graph& model, const JetField& target,
-                                      std::span<const PixelPoint> start);
+                                      std::span<const PixelPoint> start,
+                                      std::span<const float> gains = {});
 
 }  // namespace jetmatch

@@ -1,5 +1,6 @@
 #include "jetmatch/registration/view.h"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -12,6 +13,10 @@ namespace {
 constexpr double kEdgeWeight = 0.05;
 // Texture counts half at this share of the mean contrast, and less above it.
 constexpr double kTextureContrast = 0.5;
+// A sheet that is fitted to noise takes up about this share of the squared shifts, or less.
+constexpr double kChanceBend = 0.05;
+// A fit has settled once a round moves it less than this, in pixels.
+constexpr double kSettledMove = 0.2;
 
 // Strong, straight edges are sheets that the knife meets at a slant. They move steadily from one
 // section to the next, and a stack that follows them drifts. Faint specks, such as vessels and
@@ -31,12 +36,38 @@ void favour_texture(const Graph& graph, std::span<NodeFlow> flow) {
   }
 }
 
+// A gain for each kernel, so that scales at which the images differ do not hold the nodes back.
+std::vector<float> gains_of(std::span<const Sharing> scales, int orientations) {
+  std::vector<float> gains;
+  for (const auto& [agreement, chance] : scales)
+    gains.insert(gains.end(), orientations, static_cast<float>(std::hypot(agreement, chance)));
+  return gains;
+}
+
 // From the pixel indices of `a` to those of `b`, starting where `map` puts the nodes.
 std::vector<NodeFlow> flow_between(const JetView& a, const JetView& b, const Affine2& map,
                                    Emphasis emphasis) {
-  std::vector<NodeFlow> flow = measure_flow(a.graph, b.field, mapped_nodes(a.graph.lattice, map));
+  const std::vector<PixelPoint> nodes = mapped_nodes(a.graph.lattice, map);
+  std::vector<float> gains;
+  if (emphasis == Emphasis::kShared)
+    gains = gains_of(compare_phases(a.graph, b.field, nodes).scales, a.graph.bank.orientations);
+  std::vector<NodeFlow> flow = measure_flow(a.graph, b.field, nodes, gains);
   if (emphasis == Emphasis::kTexture) favour_texture(a.graph, flow);
   return flow;
+}
+
+// Whether `bend` stands out from the scatter of its nodes' `flow` about it.
+bool is_evident(const Bend& bend, std::span<const NodeFlow> flow) {
+  double bent = 0;
+  double scatter = 0;
+  for (std::size_t node = 0; node < flow.size(); ++node) {
+    const auto& [from, to, certainty] = flow[node];
+    const PixelPoint shift = bend.shifts[node];
+    const PixelPoint miss = to - from - shift;
+    bent += dot(shift, certainty(shift));
+    scatter += dot(miss, certainty(miss));
+  }
+  return bent > kChanceBend * scatter;
 }
 
 }  // namespace
@@ -60,13 +91,22 @@ ViewMatch match_views(const JetView& a, const JetView& b, Emphasis emphasis, Mod
                       const Tolerance& tolerance, int rounds) {
   Motion motion{.map = b.to_frame.inverse() * a.to_frame};
   for (int round = 0; round < rounds; ++round) {
-    motion = fit_motion(flow_between(a, b, motion.map, emphasis), motion.map, model, tolerance);
+    const Affine2 before = motion.map;
+    motion = fit_motion(flow_between(a, b, before, emphasis), before, model, tolerance);
+    if (emphasis == Emphasis::kShared &&
+        motion.reach_of(before.inverse() * motion.map) < kSettledMove)
+      break;
   }
   const double pixel = a.to_frame.a11;
-  const std::vector<PixelPoint> nodes = mapped_nodes(a.graph.lattice, motion.map);
-  return {{b.to_frame * motion.map * a.to_frame.inverse(), a.to_frame(motion.centre),
-           pixel * motion.radius, pixel * motion.error},
-          std::isfinite(motion.error) ? agreement_at(a.graph, b.field, nodes) : 0};
+  ViewMatch match{{b.to_frame * motion.map * a.to_frame.inverse(), a.to_frame(motion.centre),
+                   pixel * motion.radius, pixel * motion.error}};
+  if (!std::isfinite(motion.error)) return match;
+  const PhaseComparison phases =
+      compare_phases(a.graph, b.field, mapped_nodes(a.graph.lattice, motion.map));
+  match.agreement = phases.agreement;
+  for (const auto& [agreement, chance] : phases.scales)
+    match.significance = std::max(match.significance, agreement / chance);
+  return match;
 }
 
 Bend bend_between(const JetView& a, const JetView& b, const Elasticity& elasticity) {
@@ -75,6 +115,7 @@ Bend bend_between(const JetView& a, const JetView& b, const Elasticity& elastici
   const Affine2 b_to_a = a_to_b.inverse();
   for (NodeFlow& node : flow) node.to = b_to_a(node.to);
   Bend bend = fit_elastic({a.graph.lattice, {}}, flow, elasticity).bend;
+  if (!is_evident(bend, flow)) std::ranges::fill(bend.shifts, PixelPoint());
   bend.lattice.first = a.to_frame(bend.lattice.first);
   bend.lattice.spacing = a.to_frame.linear(bend.lattice.spacing);
   for (PixelPoint& shift : bend.shifts) shift = a.to_frame.linear(shift);

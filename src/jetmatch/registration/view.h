@@ -38,6 +38,8 @@ class Viewer {
 // Which nodes to believe most.
 enum class Emphasis {
   kContrast,
+  // The same, at the scales at which the two images are found to agree.
+  kShared,
   // Faint specks, and hardly any strong edge.
   kTexture,
 };
@@ -48,14 +50,17 @@ struct ViewMatch {
   Motion motion;
   // How well the phases agree under that map, from 0 to 1; 0 if too few nodes were found to tell.
   double agreement = 0;
+  // Of the scale that they most surely share, in multiples of what chance gives.
+  double significance = 0;
 };
 
 // For views of one resolution that are within a few of their pixels of each other. The nodes are
-// followed `rounds` times, each time from the last fit. Each may have opposite contrast in the two.
+// followed `rounds` times, each time from the last fit; with kShared only until the fit settles.
+// Each may have opposite contrast in the two.
 [[nodiscard]] ViewMatch match_views(const JetView& a, const JetView& b, Emphasis emphasis,
                                     Model model, const Tolerance& tolerance, int rounds);
 
-// The same with a smooth bend, in the frame.
+// The same with a smooth bend, in the frame. It is zero if noise could explain it.
 [[nodiscard]] Bend bend_between(const JetView& a, const JetView& b, const Elasticity& elasticity);
 
 }  // namespace jetmatch

@@ -187,8 +187,9 @@ class Repairer {
     std::vector<double> result;
     for (const JetView& target : targets_[kFine]) {
       result.push_back(
-          agreement_at(graph, target.field,
-                       mapped_nodes(graph.lattice, target.to_frame.inverse() * seen.to_frame)));
+          compare_phases(graph, target.field,
+                         mapped_nodes(graph.lattice, target.to_frame.inverse() * seen.to_frame))
+              .agreement);
     }
     return result;
   }
