@@ -144,6 +144,42 @@ def test_fields_of_view_with_no_outline(stack, grain):
     assert stacks.neighbour_errors(found @ matrices, middle).max() < 1
 
 
+def fields(count, seed, shared=1.0):
+    """Turned views of one coarse pattern, each under fine grain of its own that is stronger."""
+    random = np.random.default_rng(seed)
+
+    def mottle(width):
+        noise = ndimage.gaussian_filter(random.normal(size=(600, 600)), width)
+        return noise / noise.std()
+
+    pattern = shared * mottle(12)
+    true = [(128 + 12 * (pattern + 2 * mottle(1.3))).astype(np.uint8) for _ in range(count)]
+    return stacks.scattered(true, 360, seed)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fields_that_share_only_coarse_scales(stack, seed):
+    images, matrices = fields(4, seed)
+    middle = np.mgrid[200:401:25, 200:401:25].reshape(2, -1).T
+    errors = {}
+    for model in ("rigid", "similarity", "affine", "elastic"):
+        rows, found, out = stack(images, "--model", model)
+        assert set(statuses(rows)) == {"ok"}
+        laid = [stacks.apply(matrix, middle) for matrix in found @ matrices]
+        if model == "elastic":
+            files = zip(sorted(out.glob("fields/*")), matrices, strict=True)
+            laid = [stacks.to_stack(file, stacks.apply(matrix, middle)) for file, matrix in files]
+        errors[model] = np.mean([stacks.distance(a, b) for a, b in itertools.pairwise(laid)])
+    assert errors["rigid"] < 2.5
+    # Nothing was stretched, so freedom can only follow the grain.
+    assert max(errors.values()) < errors["rigid"] + 0.5
+
+
+def test_unrelated_fields_are_flagged(stack):
+    rows, _, _ = stack(fields(3, 0, shared=0)[0])
+    assert set(statuses(rows)) == {"check"}
+
+
 def test_elastic_undoes_bends(stack, true, points):
     y, x = np.mgrid[:110, :130] + 0.5
 
@@ -242,8 +278,31 @@ def test_damage_is_flagged_and_moves_no_other_section(stack, true, points):
 
 def test_a_break_between_two_specimens_is_flagged(stack, true):
     other = [image.T[::-1].copy() for image in specimen(5, seed=5)]
-    rows, _, _ = stack(true[:5] + other)
-    assert [i for i, row in enumerate(rows) if row["status"] != "ok"] == [5]
+    rows, _, _ = stack(true[:3] + other)
+    assert statuses(rows) == ["check"] * 3 + ["ok"] * 5
+
+
+def test_all_beyond_an_undecidable_turn_is_flagged_until_it_is_stated(stack, true, tmp_path):
+    # Three sections in a row look the same after half a turn, so nothing ties the two ends.
+    even = true[7] // 2 + true[7][::-1, ::-1] // 2
+    fading = [true[7] // 2 + even // 2]
+    series = [*true[1:8], *fading, even, even, even, *fading, *true[7:9]]
+    images, matrices = stacks.scattered(series, SIDE)
+    rows, _, _ = stack(images)
+    assert statuses(rows) == ["ok"] * 8 + ["check"] * 6
+    assert "doubtful joint" in rows[-1]["note"]
+
+    def turn_of(matrix):
+        return np.degrees(np.arctan2(matrix[1, 0], matrix[0, 0]))
+
+    for extra in (0, 180):
+        corrections = tmp_path / "corrections.csv"
+        first, last = -turn_of(matrices[0]), extra - turn_of(matrices[-1])
+        corrections.write_text(f"file,rotation_deg\nsection_s001,{first}\nsection_s014,{last}\n")
+        rows, found, _ = stack(images, "--corrections", corrections)
+        assert statuses(rows)[-3:] == ["ok"] * 3
+        for matrix in (found @ matrices)[-3:]:
+            assert abs(turn_of(matrix)) == pytest.approx(extra, abs=3)
 
 
 def test_face_down_sections_are_found_or_can_be_named(stack, true, points, tmp_path):

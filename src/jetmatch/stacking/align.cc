@@ -1,6 +1,7 @@
 #include "jetmatch/stacking/align.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "jetmatch/registration/rigid_match.h"
 #include "jetmatch/stacking/doubt.h"
@@ -20,13 +21,21 @@ struct Pass {
   // In pixels; closer nodes would only repeat each other.
   int node_spacing;
   Emphasis emphasis = Emphasis::kContrast;
+  // Links are measured with at least this freedom, whatever the poses may take of it.
+  Model least_model = Model::kTranslation;
   Tolerance tolerance;
-  // How often the nodes are followed, each time from the last fit.
+  // How often at most the nodes are followed, each time from the last fit.
   int rounds = 1;
 };
 
-constexpr Pass kFormPass{
-    .bank = kFormBank, .neighbours = 3, .node_spacing = 8, .tolerance = kFormTolerance};
+// Forms grow and shrink, and a rigid fit would cling to one side of them.
+constexpr Pass kFormPass{.bank = kFormBank,
+                         .neighbours = 3,
+                         .node_spacing = 8,
+                         .emphasis = Emphasis::kShared,
+                         .least_model = Model::kAffine,
+                         .tolerance = kFormTolerance,
+                         .rounds = 2};
 // The finest grain, with a reach of about 2 pixels. What stays in place over several sections runs
 // straight through them, and so resists drift.
 constexpr Pass kTexturePass{.bank = {.scales = 2, .orientations = 6, .sigma = 3.2, .k_step = 0.7},
@@ -38,6 +47,9 @@ constexpr Pass kTexturePass{.bank = {.scales = 2, .orientations = 6, .sigma = 3.
 constexpr Pass kBendPass{.bank = kFormBank, .neighbours = 2, .node_spacing = 6};
 // A softer sheet undoes more of a local bend, but also follows the anatomy of intact sections.
 constexpr Elasticity kElasticity{.stretching = 0.25, .bending = 0.7, .tolerance = 0.6};
+// Below this significance two sections share nothing at a level. Its match then only stays near
+// where it started, and is no surer than the coarser one was.
+constexpr double kSharedScale = 3;
 // Pixel sizes come in steps of this many to an octave, so that most links share their views.
 constexpr double kSizesPerOctave = 2;
 // A link has settled once it moves less than this, in its pixels, or after so many passes.
@@ -79,10 +91,7 @@ double relative_move(const Link& link, std::span<const Piece> before,
   const auto to_second = [&](std::span<const Piece> poses) {
     return poses[link.second].affine.inverse() * poses[link.first].affine;
   };
-  const Affine2 change = to_second(before).inverse() * to_second(after);
-  const auto [turn, size, wide, diagonal] = shape_of(change);
-  return std::hypot(length(change(link.motion.centre) - link.motion.centre),
-                    link.motion.radius * std::hypot(turn, size, std::hypot(wide, diagonal)));
+  return link.motion.reach_of(to_second(before).inverse() * to_second(after));
 }
 
 class Aligner {
@@ -105,15 +114,17 @@ class Aligner {
     passes_ = 1 + levels.size() + bending.size();
 
     run_.progress("Aligning", 0, passes_);
-    std::optional<int> upright = pose_roughly(levels.front());
+    pose_roughly(levels.front());
     if (model_ == Model::kElastic) {
       mend([&] {
         ++passes_;
-        upright = pose_roughly(levels.front());
+        pose_roughly(levels.front());
       });
     }
     register_images(std::span(levels).subspan(1), run_);
-    settle_frame(series_, upright.value_or(typical_section(poses_, reliance_)), model_, poses_);
+    if (!series_.slices[reference_].rotation_deg) choose_reference();
+    settle_frame(series_, reference_, model_, poses_);
+    add_doubts_of_blocks(blocks_, reference_, doubts_);
     register_images(bending, run_);
     run_.progress("Aligning", passes_, passes_);
 
@@ -125,18 +136,23 @@ class Aligner {
   }
 
  private:
-  // Starts afresh, and returns the section that sets the stack upright, if one does.
-  std::optional<int> pose_roughly(const std::function<Level()>& first_level) {
+  void choose_reference() {
+    reference_ = reference_section(series_, convincing_, blocks_, poses_, reliance_);
+  }
+
+  void pose_roughly(const std::function<Level()>& first_level) {
     reliance_.assign(series_.size(), 1);
     surfaces_.clear();
-    const Start start = starting_poses(series_, model_, form_viewer_, run_);
-    poses_ = start.poses;
+    links_.clear();
+    Start start = starting_poses(series_, model_, form_viewer_, run_);
+    poses_ = std::move(start.poses);
+    blocks_ = std::move(start.blocks);
+    convincing_ = std::move(start.convincing);
     restore_form(series_, reliance_, model_, poses_);
-    const std::optional<int> upright = upright_section(series_, start.convincing);
-    settle_frame(series_, upright.value_or(typical_section(poses_, reliance_)), model_, poses_);
-    impose_stated_turns(series_, poses_);
+    choose_reference();
+    settle_frame(series_, reference_, model_, poses_);
+    impose_stated_turns(series_, reference_, blocks_, poses_);
     register_images({&first_level, 1}, run_);
-    return upright;
   }
 
   // A tear may have misled the search and cast doubt on the neighbours, so both are done again.
@@ -173,7 +189,7 @@ class Aligner {
   // Plans `links_`, and a level that measures how each link's sections differ.
   Level level_for(const Pass& pass, double diameter) {
     run_.progress("Aligning", ++passes_done_, passes_);
-    links_ = plan_links(series_, poses_, pass.neighbours, diameter);
+    coarser_ = std::exchange(links_, plan_links(series_, poses_, pass.neighbours, diameter));
     Level level{{links_.begin(), links_.end()}};
     Viewer& viewer = pass.bank == kFormBank ? form_viewer_ : texture_viewer_;
     level.view = [&](int i, double pixel) {
@@ -182,12 +198,16 @@ class Aligner {
     };
     level.measure = [&](std::size_t k, const JetView& a, const JetView& b) {
       Link& link = links_[k];
-      const ViewMatch match = match_views(a, b, pass.emphasis, model_, pass.tolerance, pass.rounds);
+      const ViewMatch match = match_views(a, b, pass.emphasis, std::max(model_, pass.least_model),
+                                          pass.tolerance, pass.rounds);
       const Affine2& from = poses_[link.first].affine;
       link.motion = match.motion;
       link.motion.map = poses_[link.second].affine.inverse() * match.motion.map * from;
       link.motion.centre = from.inverse()(match.motion.centre);
       link.agreement = match.agreement;
+      link.significance = match.significance;
+      if (match.significance < kSharedScale && k < coarser_.size())
+        link.motion.error = std::max(link.motion.error, coarser_[k].motion.error);
     };
     return level;
   }
@@ -215,7 +235,8 @@ class Aligner {
     return level;
   }
 
-  // A match of texture leans towards where it started, so links that moved far are measured again.
+  // A match of texture leans towards where it started, so links that moved far are measured again,
+  // unless they share no texture and would only wander.
   Level textures(double diameter) {
     Level level = level_for(kTexturePass, diameter);
     level.most_rounds = kMostTexturePasses;
@@ -226,7 +247,8 @@ class Aligner {
       for (std::size_t k = 0; k < links_.size(); ++k) {
         const Link& link = links_[k];
         const double allowed = kSettledMove * link.pixel * std::sqrt(link.second - link.first);
-        if (relative_move(link, before, poses_) > allowed) unsettled.push_back(k);
+        if (link.significance >= kSharedScale && relative_move(link, before, poses_) > allowed)
+          unsettled.push_back(k);
       }
       return unsettled;
     };
@@ -259,12 +281,12 @@ class Aligner {
 
   void set_doubtful_aside() {
     agreements_ = best_agreements(series_.size(), links_);
-    doubts_ = doubts_of_sections(series_, poses_, agreements_, run_);
+    doubts_ = doubts_of_sections(series_, poses_, links_, run_);
     for (int i = 0; i < series_.size(); ++i) {
       if (!doubts_[i].empty() || series_.slices[i].is_mended()) reliance_[i] = kDoubtfulReliance;
     }
     errors_ = solve_poses(series_, links_, reliance_, model_, poses_);
-    add_doubts_of_joints(series_, links_, errors_, doubts_);
+    add_doubts_of_joints(series_, links_, errors_, blocks_, doubts_);
   }
 
   [[nodiscard]] Lattice bend_lattice() const {
@@ -287,7 +309,12 @@ class Aligner {
   std::size_t passes_ = 0;
   std::size_t passes_done_ = 0;
   std::vector<Piece> poses_;
+  int reference_ = 0;
+  std::vector<int> blocks_;
+  std::vector<bool> convincing_;
   std::vector<Link> links_;
+  // The same pairs, as the level before measured them.
+  std::vector<Link> coarser_;
   std::vector<PairSurface> surfaces_;
   std::vector<double> reliance_;
   std::vector<double> errors_;

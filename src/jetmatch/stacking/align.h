@@ -38,7 +38,7 @@ struct Alignment {
 // matches to several neighbours at finer and finer resolution, solved together each time. The
 // elastic model also mends the slices of torn sections.
 //
-// No section may be blank. The frame is that of one sound section near the middle. The result does
+// No section may be blank. The frame is that of one sound section; see frame.h. The result does
 // not depend on the number of threads.
 [[nodiscard]] Alignment align_series(Series& series, Model model, Run& run);
 

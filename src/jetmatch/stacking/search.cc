@@ -7,27 +7,46 @@
 namespace jetmatch::serial {
 namespace {
 
-// The larger section is searched at this diameter, in pixels, with nodes this far apart.
+// The first section is searched at this diameter, in pixels.
 constexpr double kDiameter = 48;
-constexpr int kNodeSpacing = 6;
 // At the rim, half a step is 3 pixels: within the reach of phase.
 constexpr int kTurns = 24;
-// How far the centres may be from each other, in pixels: farther with no outline to centre on.
-constexpr double kOutlinedReach = 8;
-constexpr double kFramedReach = 16;
-// Magnitudes only propose. So many peaks at most are checked by phase, if they lie within the
-// margin of the highest or nothing so far agrees convincingly.
-constexpr int kMostChecks = 4;
-constexpr double kPeakMargin = 0.015;
-constexpr double kConvincingAgreement = 0.7;
+
+// How one section's graph is moved over the other, in pixels.
+struct Sweep {
+  int node_spacing;
+  // Of the part of the graph that is used, in diameters.
+  double radius;
+  RigidOptions slide;
+};
+constexpr Sweep kOutlinedSweep{6, HUGE_VAL, {.reach = 8, .step = 4, .precision = 2}};
+// With no outline to go by, the search must be wider and denser. The corners are left out, or the
+// turns at which the two frames cover each other would win.
+constexpr Sweep kFieldSweep{4, 0.4, {.reach = 16, .step = 2, .precision = 2}};
+
+// So many peaks of the magnitudes' similarity, at most, are checked by phase.
+constexpr std::size_t kMostChecks = 4;
+// Where only coarse scales are shared, each round of that check removes part of the error.
+constexpr int kMostRounds = 4;
+// A turn's log odds fall by these multiples of the logarithms of the two mismatches (near a
+// logistic fit to seven series). As anatomy changes, magnitudes stay alike for longer than phases
+// do.
+constexpr double kMagnitudeWeight = 18;
+constexpr double kPhaseWeight = 4;
+constexpr double kLeastMismatch = 0.02;
+// No one pair is believed beyond these log odds.
+constexpr double kMostEvidence = 8;
 // Beyond this, the other face could not agree notably better, and is not searched.
 constexpr double kUnbeatableAgreement = 0.95;
-// Sizes that differ by more than this factor may be a difference in magnification.
-constexpr double kNotableSizeRatio = 1.12;
+// Sections that differ in size by more than this factor are also compared at one size, since
+// either the specimen or the magnification may have changed. Beyond the second, only so.
+constexpr double kNotableSizeRatio = 1.05;
+constexpr double kLargestSizeRatio = 2;
 
-constexpr double kFarTurn = to_radians(50);
-// Among sections mounted alike, a far turn keeps this share of its agreement.
-constexpr double kFarTurnCredit = 0.7;
+double evidence_of(double similarity, double agreement) {
+  return -kMagnitudeWeight * std::log(1 - similarity + kLeastMismatch) -
+         kPhaseWeight * std::log(1 - agreement + kLeastMismatch);
+}
 
 struct Proposal {
   // From the frame, which is the first section's own, to the second section.
@@ -35,17 +54,24 @@ struct Proposal {
   double similarity = 0;
 };
 
+JetView within(JetView view, PixelPoint centre, double radius) {
+  for (int i = 0; const PixelPoint node : view.graph.lattice.nodes()) {
+    view.graph.weights[i++] *= length(view.to_frame(node) - centre) <= radius ? 1 : 0;
+  }
+  return view;
+}
+
 // The turns at which the graph of `a` fits `b` better than at the turns beside them.
 std::vector<Proposal> peaks(const JetView& a, const JetView& b, PixelPoint a_centre,
-                            PixelPoint b_centre, bool mirrored, int turns, double reach) {
+                            PixelPoint b_centre, bool mirrored, int turns,
+                            const RigidOptions& slide) {
   std::vector<Proposal> tried;
   for (int turn = 0; turn < turns; ++turn) {
     const Affine2 start = Affine2::translation(b.to_frame.inverse()(b_centre)) *
                           Affine2::rotation(2 * std::numbers::pi * turn / turns) *
                           Affine2::scaling(mirrored ? -1 : 1, 1) *
                           Affine2::translation(-1 * a.to_frame.inverse()(a_centre));
-    const RigidMatch match =
-        match_rigid(a.graph, b.field, start, {.reach = reach, .step = 4, .precision = 4});
+    const RigidMatch match = match_rigid(a.graph, b.field, start, slide);
     tried.push_back({b.to_frame * match.map * a.to_frame.inverse(), match.similarity});
   }
   std::vector<Proposal> result;
@@ -58,56 +84,70 @@ std::vector<Proposal> peaks(const JetView& a, const JetView& b, PixelPoint a_cen
   return result;
 }
 
+// Refines the proposals that could still rival the best, were their phases to agree fully.
+std::vector<Overlay> checked(std::vector<Proposal> proposals,
+                             const std::function<ViewMatch(const Affine2&)>& refine) {
+  std::ranges::stable_sort(proposals, std::greater(), &Proposal::similarity);
+  std::vector<Overlay> overlays;
+  double unlisted = -HUGE_VAL;
+  for (const auto& [map, similarity] : proposals) {
+    if (overlays.size() == kMostChecks || evidence_of(similarity, 1) < unlisted) break;
+    const ViewMatch match = refine(map);
+    overlays.push_back(
+        {map * match.motion.map, match.agreement, evidence_of(similarity, match.agreement)});
+    unlisted = std::max(unlisted, overlays.back().evidence - kMostEvidence);
+  }
+  std::ranges::stable_sort(overlays, std::greater(), &Overlay::evidence);
+  if (overlays.size() == kMostChecks) unlisted = std::max(unlisted, overlays.back().evidence);
+  for (Overlay& overlay : overlays) overlay.evidence = std::max(0.0, overlay.evidence - unlisted);
+  return overlays;
+}
+
+// The map with whatever `model` does not allow taken out about `centre`.
+Affine2 limited_to(Model model, const Affine2& map, PixelPoint centre) {
+  Shape shape = shape_of(map);
+  std::fill(shape.begin() + free_shape_terms(model), shape.end(), 0);
+  return Affine2::translation(map(centre)) * map_of(shape, {}) *
+         Affine2::scaling(map.determinant() < 0 ? -1 : 1, 1) * Affine2::translation(-1 * centre);
+}
+
 }  // namespace
 
-bool turns_far(const Affine2& map) { return std::abs(shape_of(map)[0]) > kFarTurn; }
-
-PairSearch search_pair(const Series& series, int first, int second, Model model, bool mounted_alike,
-                       Viewer& viewer) {
+PairSearch search_pair(const Series& series, int first, int second, Model model, Viewer& viewer) {
   const Slice& a = series.slices[first];
   const Slice& b = series.slices[second];
   const Shade b_shade = series.shade(second);
   const double ratio = b.diameter / a.diameter;
-  const bool rescales =
-      model >= Model::kSimilarity && std::max(ratio, 1 / ratio) > kNotableSizeRatio;
-  const double pixel = (rescales ? a.diameter : std::max(a.diameter, b.diameter)) / kDiameter;
-  const JetView a_view = view_of(a, series.shade(first), {}, pixel, kNodeSpacing, viewer);
+  const bool rescales = std::max(ratio, 1 / ratio) > kNotableSizeRatio;
+  const double pixel = a.diameter / kDiameter;
+  const Sweep& sweep =
+      a.kind == Slice::Kind::kOutlined && b.kind == a.kind ? kOutlinedSweep : kFieldSweep;
+  const JetView a_view = view_of(a, series.shade(first), {}, pixel, sweep.node_spacing, viewer);
+  const JetView a_middle = within(a_view, a.centre, sweep.radius * a.diameter);
   std::vector<JetView> b_views;
   if (rescales) b_views.push_back(view_of(b, b_shade, {}, pixel * ratio, 0, viewer));
-  if (!rescales || ratio < 2) b_views.push_back(view_of(b, b_shade, {}, pixel, 0, viewer));
+  if (ratio < kLargestSizeRatio) b_views.push_back(view_of(b, b_shade, {}, pixel, 0, viewer));
+  const auto refine = [&](const Affine2& map) {
+    return match_views(a_view, view_of(b, b_shade, {map.inverse()}, pixel, 0, viewer),
+                       Emphasis::kShared, Model::kAffine, kFormTolerance, kMostRounds);
+  };
 
   const int turns = model == Model::kTranslation ? 1 : kTurns;
-  const double reach =
-      a.kind == Slice::Kind::kOutlined && b.kind == a.kind ? kOutlinedReach : kFramedReach;
   PairSearch search{first, second};
+  auto& [same, turned] = search.overlays;
   for (const bool mirrored : {false, true}) {
-    if (mirrored && search.overlays[0].agreement > kUnbeatableAgreement && !a.mirrored &&
-        !b.mirrored) {
-      search.overlays[1].map = search.overlays[0].map * Affine2{-1, 0, 2 * a.centre.x};
+    if (mirrored && same.front().agreement > kUnbeatableAgreement && !a.mirrored && !b.mirrored) {
+      turned = {{same.front().map * Affine2{-1, 0, 2 * a.centre.x}}};
       break;
     }
     std::vector<Proposal> proposals;
     for (const JetView& b_view : b_views) {
-      std::ranges::copy(peaks(a_view, b_view, a.centre, b.centre, mirrored, turns, reach),
+      std::ranges::copy(peaks(a_middle, b_view, a.centre, b.centre, mirrored, turns, sweep.slide),
                         std::back_inserter(proposals));
     }
-    std::ranges::stable_sort(proposals, std::greater(), &Proposal::similarity);
-    proposals.resize(std::min<std::size_t>(proposals.size(), kMostChecks));
-
-    Overlay& best = search.overlays[mirrored];
-    best.map = proposals.front().map;
-    for (const Proposal& proposal : proposals) {
-      const double so_far = std::max(search.overlays[0].agreement, search.overlays[1].agreement);
-      if (proposal.similarity < proposals.front().similarity - kPeakMargin &&
-          so_far > kConvincingAgreement) {
-        break;
-      }
-      const JetView laid = view_of(b, b_shade, {proposal.map.inverse()}, pixel, 0, viewer);
-      const ViewMatch match =
-          match_views(a_view, laid, Emphasis::kContrast, model, kFormTolerance, 2);
-      const double credit = mounted_alike && turns_far(proposal.map) ? kFarTurnCredit : 1;
-      if (credit * match.agreement > best.agreement)
-        best = {proposal.map * match.motion.map, credit * match.agreement};
+    search.overlays[mirrored] = checked(std::move(proposals), refine);
+    for (Overlay& overlay : search.overlays[mirrored]) {
+      overlay.map = limited_to(model, overlay.map, a.centre);
     }
   }
   return search;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "jetmatch/stacking/view.h"
 
@@ -10,23 +11,23 @@ namespace jetmatch::serial {
 struct Overlay {
   // From the first section's coordinates to the second's.
   Affine2 map;
-  // From 0 to 1.
+  // Of the phases, from 0 to 1.
   double agreement = 0;
+  // The log odds of this turn against any that is not listed beside it.
+  double evidence = 0;
 };
-
-// Whether a turn is more than careless mounting would give.
-[[nodiscard]] bool turns_far(const Affine2& map);
 
 struct PairSearch {
   int first = 0;
   int second = 0;
-  // The best with the same face up, and the best with one of the two turned over.
-  std::array<Overlay, 2> overlays;
+  // With the same face up, and with one of the two turned over. Each has at least one overlay, and
+  // the likeliest is first.
+  std::array<std::vector<Overlay>, 2> overlays;
 };
 
-// Compares small copies of two sections at every rotation that `model` allows, on either face.
-// If the series was `mounted_alike`, a large turn needs clearly better agreement than a small one.
+// Compares small copies of two sections on either face, at every rotation unless `model` allows
+// none. All models that turn find the same, and differ only in how much of each map they keep.
 [[nodiscard]] PairSearch search_pair(const Series& series, int first, int second, Model model,
-                                     bool mounted_alike, Viewer& viewer);
+                                     Viewer& viewer);
 
 }  // namespace jetmatch::serial

@@ -15,6 +15,8 @@ constexpr int kHullCorners = 32;
 constexpr int kTextureSide = 128;
 constexpr double kGrainBlur = 1;
 constexpr double kLightingBlur = 8;
+// What is broader than this is taken for uneven lighting when sections are matched.
+constexpr double kLargestFormBlur = 16;
 // That band holds a quarter of the deviation of pure noise, and more of any real texture.
 constexpr double kLeastTexture = 0.35;
 
@@ -62,7 +64,7 @@ ShadedSlice frame_filling(const Image& picture, cv::Size2d size, Slice::Kind kin
   const double texture = deviation(blurred(small, kGrainBlur) - lighting);
   const double rounding = 1e-5 * cv::norm(small, cv::NORM_INF);
   if (!(texture > kLeastTexture * deviation(small - lighting) + rounding)) return {};
-  const Image detail = picture - resized(lighting, picture.size());
+  const Image detail = picture - resized(blurred(small, kLargestFormBlur), picture.size());
   Shade shade;
   detail.convertTo(shade, CV_8U, kTissueShade / (3 * deviation(detail)), kTissueShade);
   return {{.kind = kind,
@@ -105,9 +107,9 @@ cv::Rect2d Slice::bounds(const Affine2& map) const {
   return {low, high};
 }
 
-ShadedSlice describe_slice(const Image& picture, cv::Size2d size) {
+ShadedSlice describe_slice(const Image& picture, cv::Size2d size, bool may_be_outlined) {
   const Tissue tissue = find_tissue(picture);
-  if (tissue.found() && lies_on_slide(picture, tissue.mask)) {
+  if (may_be_outlined && tissue.found() && lies_on_slide(picture, tissue.mask)) {
     return outlined(tissue, {size.width / picture.cols, size.height / picture.rows});
   }
   return frame_filling(picture, size,

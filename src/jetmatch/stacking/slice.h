@@ -62,7 +62,8 @@ struct ShadedSlice {
 };
 
 // `picture` is a small copy of a section whose true size is `size`.
-[[nodiscard]] ShadedSlice describe_slice(const Image& picture, cv::Size2d size);
+[[nodiscard]] ShadedSlice describe_slice(const Image& picture, cv::Size2d size,
+                                         bool may_be_outlined = true);
 
 // Sections in order. The caller keeps the shades, so that they need not all be in memory.
 struct Series {

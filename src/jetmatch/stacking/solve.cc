@@ -32,6 +32,24 @@ void reshape(const Slice& slice, const Shape& change, Piece& pose) {
   pose.affine = map_of(change, pose.affine(slice.centre)) * pose.affine;
 }
 
+// A stretch is worth keeping only as far as it stands out from the error of the links that measured
+// it (a non-negative garrote). Without evidence, a freer model then gives the rigid answer.
+void keep_evident_stretches(const Series& series, std::span<const Link> links,
+                            std::span<Piece> poses) {
+  std::vector<double> variances(poses.size(), HUGE_VAL);
+  for (const Link& link : links) {
+    for (const int end : {link.first, link.second})
+      variances[end] =
+          std::min(variances[end], variance_of(link) / std::pow(link.motion.radius, 2));
+  }
+  for (int i = 0; i < series.size(); ++i) {
+    const auto [turn, size, wide, diagonal] = shape_of(poses[i].affine);
+    const double squared = size * size + wide * wide + diagonal * diagonal;
+    const double undone = squared > variances[i] ? variances[i] / squared : 1;
+    reshape(series.slices[i], {0, -undone * size, -undone * wide, -undone * diagonal}, poses[i]);
+  }
+}
+
 // Each of the two steps adds to `misses` the squared distance by which it still misses each link.
 void solve_shapes(const Series& series, std::span<const Link> links, std::span<const Tie> ties,
                   std::span<const double> reliance, Model model, std::span<Piece> poses,
@@ -57,6 +75,7 @@ void solve_shapes(const Series& series, std::span<const Link> links, std::span<c
     reshape(series.slices[i], change, poses[i]);
   }
   restore_form(series, reliance, model, poses);
+  if (model >= Model::kSimilarity) keep_evident_stretches(series, links, poses);
 }
 
 void solve_shifts(std::span<const Link> links, std::span<const Tie> ties, std::span<Piece> poses,

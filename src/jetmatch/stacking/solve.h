@@ -14,7 +14,9 @@ struct Link : Pair {
   // From the first section's coordinates to the second's. The centre is in the first's; the radius
   // and the error are in units of the frame.
   Motion motion;
+  // As in ViewMatch.
   double agreement = 0;
+  double significance = 0;
 };
 
 // What the poses leave of a link: a map of the frame, which is the identity if they fit it.

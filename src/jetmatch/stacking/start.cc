@@ -1,10 +1,8 @@
 #include "jetmatch/stacking/start.h"
 
 #include <algorithm>
-#include <numeric>
-#include <queue>
 
-#include "jetmatch/stacking/search.h"
+#include "jetmatch/stacking/join.h"
 
 namespace jetmatch::serial {
 namespace {
@@ -14,9 +12,10 @@ constexpr int kLongestBridge = 3;
 // A pair is doubtful if it agrees less than this, or this much less than the pairs around it.
 constexpr double kDoubtfulAgreement = 0.6;
 constexpr double kNotableDrop = 0.08;
-// Sections were mounted alike if, of at least so many steps, under this share turn far.
-constexpr int kFewestForHabit = 6;
-constexpr double kMostTurnedFar = 0.25;
+// Careless mounting turns a section by less than this against the one before.
+constexpr double kCarelessTurn = to_radians(50);
+// Before any is seen, so many steps are taken to have been turned at random.
+constexpr double kStepsBeforeHabit = 2;
 // A pair says little of faces at the first agreement, and is believed from the second.
 constexpr double kChanceAgreement = 0.45;
 constexpr double kTellingAgreement = 0.75;
@@ -31,53 +30,73 @@ double cost_of(const Overlay& overlay) { return std::log(1 - overlay.agreement +
 
 // What a pair adds to the cost of its sections lying on opposite faces.
 double cost_of_turning(const PairSearch& pair) {
-  const auto& [same, turned] = pair.overlays;
+  const Overlay& same = pair.overlays[0].front();
+  const Overlay& turned = pair.overlays[1].front();
   const double best = std::max(same.agreement, turned.agreement);
   const double belief =
       std::clamp((best - kChanceAgreement) / (kTellingAgreement - kChanceAgreement), 0.05, 1.0);
   return belief * (cost_of(turned) - cost_of(same));
 }
 
-std::vector<PairSearch> search_pairs(const Series& series, Model model, Viewer& viewer, Run& run) {
-  std::vector<PairSearch> pairs;
-  const int steps = series.size() - 1;
-  for (int i = 0; i < steps; ++i) pairs.push_back({i, i + 1});
-  std::vector<std::size_t> wanted(steps);
-  std::iota(wanted.begin(), wanted.end(), 0);
-  const auto search_wanted = [&](bool mounted_alike) {
-    run.for_each(wanted.size(), [&](std::size_t i) {
-      PairSearch& pair = pairs[wanted[i]];
-      pair = search_pair(series, pair.first, pair.second, model, mounted_alike, viewer);
-    });
-    wanted.clear();
-  };
-  search_wanted(false);
+bool turns_little(const Overlay& overlay) {
+  return std::abs(shape_of(overlay.map)[0]) < kCarelessTurn;
+}
 
-  const auto turned_far = [](const PairSearch& pair) { return turns_far(pair.overlays[0].map); };
-  const bool mounted_alike =
-      steps >= kFewestForHabit && std::ranges::count_if(pairs, turned_far) < kMostTurnedFar * steps;
-  std::vector<bool> doubtful(steps);
-  for (int i = 0; i < steps; ++i) {
-    const Overlay& same = pairs[i].overlays[0];
+// The log odds that a small turn gains, by how alike this series' sections were mounted.
+double habit_of(std::span<const PairSearch> steps) {
+  constexpr double kByChance = kCarelessTurn / std::numbers::pi;
+  double little = kStepsBeforeHabit * kByChance;
+  double far = kStepsBeforeHabit - little;
+  for (const PairSearch& step : steps) ++(turns_little(step.overlays[0].front()) ? little : far);
+  return std::max(0.0, std::log(little / far * (1 - kByChance) / kByChance));
+}
+
+void favour_small_turns(std::span<PairSearch> pairs, double habit) {
+  for (PairSearch& pair : pairs) {
+    for (std::vector<Overlay>& overlays : pair.overlays) {
+      for (Overlay& overlay : overlays) overlay.evidence += turns_little(overlay) ? habit : 0;
+      std::ranges::stable_sort(overlays, std::greater(), &Overlay::evidence);
+    }
+  }
+}
+
+// Pairs that pass over sections that are doubtful on both sides, or over one doubtful step.
+std::vector<PairSearch> bridges_over(std::span<const PairSearch> steps) {
+  const int count = static_cast<int>(steps.size());
+  const auto agreement = [&](int i) { return steps[i].overlays[0].front().agreement; };
+  std::vector<bool> doubtful(count);
+  for (int i = 0; i < count; ++i) {
     double around = 1;
     for (const int other : {i - 2, i + 2}) {
-      if (other >= 0 && other < steps)
-        around = std::min(around, pairs[other].overlays[0].agreement);
+      if (other >= 0 && other < count) around = std::min(around, agreement(other));
     }
-    doubtful[i] = same.agreement < std::max(kDoubtfulAgreement, around - kNotableDrop) ||
-                  cost_of_turning(pairs[i]) < -kFaceChangeCost / 4;
-    if (doubtful[i] && mounted_alike && turned_far(pairs[i])) wanted.push_back(i);
+    doubtful[i] = agreement(i) < std::max(kDoubtfulAgreement, around - kNotableDrop) ||
+                  cost_of_turning(steps[i]) < -kFaceChangeCost / 4 ||
+                  !is_decisive({i, i + 1, steps[i].overlays[0]});
   }
+  std::vector<PairSearch> bridges;
   for (int span = 2; span <= kLongestBridge; ++span) {
-    for (int i = 0; i + span <= steps; ++i) {
-      // A bridge passes over sections that are doubtful on both sides, or over one doubtful step.
-      const auto count = std::count(doubtful.begin() + i, doubtful.begin() + i + span, true);
-      if (count < span - 1) continue;
-      wanted.push_back(pairs.size());
-      pairs.push_back({i, i + span});
+    for (int i = 0; i + span <= count; ++i) {
+      if (std::count(doubtful.begin() + i, doubtful.begin() + i + span, true) >= span - 1)
+        bridges.push_back({i, i + span});
     }
   }
-  search_wanted(mounted_alike);
+  return bridges;
+}
+
+std::vector<PairSearch> search_pairs(const Series& series, Model model, Viewer& viewer, Run& run) {
+  const auto searched = [&](std::vector<PairSearch> pairs) {
+    run.for_each(pairs.size(), [&](std::size_t i) {
+      pairs[i] = search_pair(series, pairs[i].first, pairs[i].second, model, viewer);
+    });
+    return pairs;
+  };
+  std::vector<PairSearch> pairs;
+  for (int i = 1; i < series.size(); ++i) pairs.push_back({i - 1, i});
+  pairs = searched(std::move(pairs));
+  const double habit = habit_of(pairs);
+  std::ranges::move(searched(bridges_over(pairs)), std::back_inserter(pairs));
+  favour_small_turns(pairs, habit);
   return pairs;
 }
 
@@ -124,37 +143,16 @@ std::vector<bool> faces_down(const Series& series, std::span<const PairSearch> p
 Start starting_poses(const Series& series, Model model, Viewer& viewer, Run& run) {
   const std::vector<PairSearch> pairs = search_pairs(series, model, viewer, run);
   const std::vector<bool> down = faces_down(series, pairs, model != Model::kTranslation);
-  std::vector<std::vector<std::pair<int, Overlay>>> neighbours(series.size());
-  for (const PairSearch& pair : pairs) {
-    const Overlay& overlay = pair.overlays[down[pair.first] != down[pair.second]];
-    neighbours[pair.second].emplace_back(pair.first, overlay);
-    neighbours[pair.first].emplace_back(pair.second,
-                                        Overlay{overlay.map.inverse(), overlay.agreement});
+  std::vector<Piece> faces;
+  for (const bool mirrored : down) faces.push_back({Affine2::scaling(mirrored ? -1 : 1, 1)});
+  std::vector<Joint> joints;
+  std::vector<bool> convincing(series.size());
+  for (const auto& [first, second, overlays] : pairs) {
+    joints.push_back({first, second, overlays[down[first] != down[second]]});
+    if (joints.back().overlays.front().agreement >= kDoubtfulAgreement)
+      convincing[first] = convincing[second] = true;
   }
-
-  // The tree of the pairs that agree best (Prim), so that no damaged section is a stepping stone.
-  struct Step {
-    double agreement;
-    int section;
-    Affine2 to_frame;
-    bool operator<(const Step& other) const { return agreement < other.agreement; }
-  };
-  Start start{std::vector<Piece>(series.size()), std::vector<bool>(series.size())};
-  std::vector<bool> reached(series.size());
-  std::priority_queue<Step> steps;
-  steps.push({1, 0, Affine2::scaling(down[0] ? -1 : 1, 1)});
-  while (!steps.empty()) {
-    const Step step = steps.top();
-    steps.pop();
-    if (reached[step.section]) continue;
-    reached[step.section] = true;
-    start.poses[step.section].affine = step.to_frame;
-    for (const auto& [next, overlay] : neighbours[step.section]) {
-      if (overlay.agreement >= kDoubtfulAgreement) start.convincing[step.section] = true;
-      steps.push({overlay.agreement, next, step.to_frame * overlay.map});
-    }
-  }
-  return start;
+  return {join_sections(std::move(faces), joints), std::move(convincing)};
 }
 
 }  // namespace jetmatch::serial

@@ -2,12 +2,11 @@
 
 #include <vector>
 
-#include "jetmatch/stacking/view.h"
+#include "jetmatch/stacking/join.h"
 
 namespace jetmatch::serial {
 
-struct Start {
-  std::vector<Piece> poses;
+struct Start : Joined {
   // Whether each section matches some neighbour convincingly.
   std::vector<bool> convincing;
 };

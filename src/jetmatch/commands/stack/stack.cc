@@ -26,7 +26,7 @@ struct Described {
 using Descriptions = std::map<std::size_t, Described>;
 
 // In a series of fields of view, whatever was taken for a section on a slide is a spot of texture.
-bool split_by_mistake(const SectionList& list, const Descriptions& described) {
+bool outlined_by_mistake(const SectionList& list, const Descriptions& described) {
   int fields = 0;
   int others = 0;
   bool split = false;
@@ -37,7 +37,7 @@ bool split_by_mistake(const SectionList& list, const Descriptions& described) {
     split |= !whole;
     ++(whole && found->second.slice.kind != Slice::Kind::kOutlined ? fields : others);
   }
-  return split && fields > others;
+  return others > 0 && (fields > others || (fields == others && !split));
 }
 
 Descriptions read(StackResult& result, Spool& shades, Run& run) {
@@ -45,9 +45,11 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
   Descriptions described;
   std::mutex mutex;
   std::exception_ptr spool_failure;
+  bool on_slides = true;
   const auto describe = [&](const Section& section, const SectionPixels& pixels) {
     if (section.correction.exclude.value_or(false)) return;
-    const auto [slice, shade] = serial::describe_slice(pixels.anatomy, section.square_size());
+    const auto [slice, shade] =
+        serial::describe_slice(pixels.anatomy, section.square_size(), on_slides);
     const std::scoped_lock lock(mutex);
     try {
       described[section.key] = {slice, shades.add(shade)};
@@ -63,18 +65,17 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
                      .corrections = options.corrections,
                      .longest_side = kPictureSide};
   SectionList list = read_sections(options.inputs, how, run, describe);
-  if (split_by_mistake(list, described)) {
+  if (outlined_by_mistake(list, described)) {
+    how.split_slides = on_slides = false;
     described.clear();
-    how.split_slides = false;
     list = read_sections(options.inputs, how, run, describe);
   }
   if (spool_failure) std::rethrow_exception(spool_failure);
   result.notes = std::move(list.notes);
 
-  const auto outlined = std::ranges::count_if(described, [](const auto& entry) {
+  on_slides = std::ranges::any_of(described, [](const auto& entry) {
     return entry.second.slice.kind == Slice::Kind::kOutlined;
   });
-  const bool on_slides = 2 * outlined > std::ssize(described);
   for (Section& input : list.sections) {
     StackedSection& section = result.sections.emplace_back(StackedSection{std::move(input)});
     if (section.input.correction.exclude.value_or(false)) {
