@@ -110,7 +110,7 @@ PhaseComparison compare_phases(const Graph& model, const JetField& target,
     jets.add(weight * cosine_of(of_jet));
     total += weight;
   }
-  PhaseComparison result{.scales = std::vector<Sharing>(scales.size())};
+  PhaseComparison result{.scales = std::vector<ScaleAgreement>(scales.size())};
   if (jets.squares == 0) return result;
   result.agreement = (std::abs(jets.sum) + jets.sizes) / (2 * total);
   for (std::size_t scale = 0; scale < scales.size(); ++scale) {

@@ -58,7 +58,7 @@ struct NodeFlow {
                                                  std::span<const float> gains = {});
 
 // How much of one scale two images have in common.
-struct Sharing {
+struct ScaleAgreement {
   // The mean agreement of that scale's phases, from 0 to 1, whichever image is the negative.
   double agreement = 0;
   // What that would typically be between unrelated images.
@@ -70,7 +70,7 @@ struct PhaseComparison {
   // changes from node to node counts half.
   double agreement = 0;
   // For each of the bank's scales.
-  std::vector<Sharing> scales;
+  std::vector<ScaleAgreement> scales;
 };
 
 // With the nodes of `model` held at `nodes`.

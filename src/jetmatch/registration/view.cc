@@ -37,7 +37,7 @@ void favour_texture(const Graph& graph, std::span<NodeFlow> flow) {
 }
 
 // A gain for each kernel, so that scales at which the images differ do not hold the nodes back.
-std::vector<float> gains_of(std::span<const Sharing> scales, int orientations) {
+std::vector<float> gains_of(std::span<const ScaleAgreement> scales, int orientations) {
   std::vector<float> gains;
   for (const auto& [agreement, chance] : scales)
     gains.insert(gains.end(), orientations, static_cast<float>(std::hypot(agreement, chance)));
