@@ -1,5 +1,6 @@
 """Accuracy and speed of `jetmatch stack`, beside pystackreg and elastix. --no-peers skips them."""
 
+import re
 import sys
 import tempfile
 import time
@@ -21,9 +22,14 @@ WITH_PEERS = "--no-peers" not in sys.argv
 SIDE = 360
 TWO_PHOTON = DATA / "sections" / "two_photon"
 TWO_PHOTON_UM = 40
-KIDNEY = DATA / "landmarks" / "kidney"
+LANDMARKS = DATA / "landmarks"
 # The rest of the kidney's landmarks are in one section only.
-SHARED_LANDMARKS = 69
+SHARED_LANDMARKS = {"kidney": 69, "lung": None}
+# Real series that were all mounted roughly upright. The last had no part in the tuning.
+UPRIGHT_SERIES = ("glt1a", "md787_nissl", "tracer", "dapi", "rat_dab")
+TURN_DRAWS = range(100, 105)
+# Mounting and drift explain less than this, in degrees.
+WRONG_TURN = 40
 
 Row = Sequence[object]
 
@@ -126,31 +132,79 @@ def distorted() -> Iterator[Row]:
         )
 
 
-def kidney() -> Iterator[Row]:
-    files = sorted(KIDNEY.glob("*.jpg"))
-    fixed, moving = (
-        np.loadtxt(file.with_suffix(".csv"), delimiter=",", skiprows=1)[:SHARED_LANDMARKS, 1:]
-        for file in files
+def upright_series(name: str) -> list[Array]:
+    """Grey, 8-bit and at most 400 pixels long, with the slide's shade in the first pixel."""
+    files = sorted(
+        (DATA / "sections" / name).iterdir(), key=lambda f: int(re.findall(r"\d+", f.stem)[-1])
     )
-    images = [255 - np.asarray(Image.open(file).convert("L"), np.float32) for file in files]
+    greys = [
+        np.asarray(tifffile.imread(f)[0] if f.suffix == ".tif" else Image.open(f).convert("L"))
+        for f in files
+    ]
+    longest = max(max(grey.shape) for grey in greys)
+    brightest = max(np.percentile(grey, 99.9) for grey in greys)
+    images = []
+    for grey in greys:
+        height, width = (round(400 * side / longest) for side in grey.shape)
+        small = Image.fromarray(grey.astype(np.float32)).resize(
+            (width, height), Image.Resampling.BOX
+        )
+        image = (255 * np.asarray(small) / brightest).clip(0, 255).astype(np.uint8)
+        if name == "md787_nissl":  # Its white padding would give the turn away.
+            image = np.minimum(image, int(np.median(image)) + 3)
+        image[0, 0] = np.median(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]))
+        images.append(image)
+    return images
+
+
+def turned() -> Iterator[Row]:
+    for name in UPRIGHT_SERIES:
+        true = upright_series(name)
+        counts = np.zeros(3, int)
+        for seed in TURN_DRAWS:
+            images, matrices = stacks.scattered(true, 560, seed)
+            rows, found = align(images)
+            # Where each section's own "down" points in the stack, whichever face is up.
+            down = (found @ matrices)[:, :2, 1] @ [1, 1j]
+            apart = np.abs(np.angle(down[:, None] * down.conj(), deg=True))
+            wrong = apart[np.argmax((apart < 15).sum(axis=1))] > WRONG_TURN
+            ok = np.array([row["status"] == "ok" for row in rows])
+            counts += ok.sum(), wrong.sum(), (wrong & ok).sum()
+        yield name, len(true) * len(TURN_DRAWS), *counts
+
+
+def landmark_row(name: str, first: int, model: str, out: Path) -> Row:
+    files = sorted((LANDMARKS / name).glob("*.jpg"))[first : first + 2]
+    fixed, moving = (
+        np.loadtxt(f.with_suffix(".csv"), delimiter=",", skiprows=1)[: SHARED_LANDMARKS[name], -2:]
+        for f in files
+    )
 
     def error(found: Array) -> str:
         return f"{np.median(np.linalg.norm(found - moving, axis=1)):.2f}"
 
-    for model in ("affine", "elastic"):
-        with tempfile.TemporaryDirectory() as out:
-            jetmatch("stack", *files, "--out", out, "--model", model)
-            first, second = stacks.read_transforms(Path(out))[1]
-            found = stacks.apply(np.linalg.inv(second) @ first, fixed)
-            if model == "elastic":
-                fields = [Path(out, "fields", file.stem + ".csv") for file in files]
-                found = stacks.to_image(fields[1], stacks.to_stack(fields[0], fixed))
-        theirs = ["", ""]
-        if WITH_PEERS:
-            if model == "affine":
-                theirs[0] = error(peers.stackreg_points(images[0], images[1], fixed))
-            theirs[1] = error(peers.elastix_points(images[0], images[1], model, fixed))
-        yield model, error(found), *theirs
+    maps = stacks.read_transforms(out)[1]
+    found = stacks.apply(np.linalg.inv(maps[first + 1]) @ maps[first], fixed)
+    if model == "elastic":
+        fields = [out / "fields" / f"{file.stem}.csv" for file in files]
+        found = stacks.to_image(fields[1], stacks.to_stack(fields[0], fixed))
+    theirs = ["", ""]
+    if WITH_PEERS and model in ("affine", "elastic"):
+        images = [255 - np.asarray(Image.open(file).convert("L"), np.float32) for file in files]
+        if model == "affine":
+            theirs[0] = error(peers.stackreg_points(images[0], images[1], fixed))
+        theirs[1] = error(peers.elastix_points(images[0], images[1], model, fixed))
+    return f"{name} {first + 1} to {first + 2}", model, error(found), *theirs
+
+
+def landmarks() -> Iterator[Row]:
+    for name in SHARED_LANDMARKS:
+        files = sorted((LANDMARKS / name).glob("*.jpg"))
+        for model in ("rigid", "similarity", "affine", "elastic"):
+            with tempfile.TemporaryDirectory() as out:
+                jetmatch("stack", *files, "--out", out, "--model", model)
+                for first in range(len(files) - 1):
+                    yield landmark_row(name, first, model, Path(out))
 
 
 def speed() -> Iterator[Row]:
@@ -189,9 +243,14 @@ def main() -> None:
         distorted(),
     )
     print_table(
-        "Stack: kidney, median landmark error in pixels (target: no worse than either peer)",
-        ["model", "jetmatch", "pystackreg", "elastix"],
-        kidney(),
+        "Stack: real series with each section turned at random, rigid, summed over five draws",
+        ["series", "sections", "ok", "turned wrongly", "turned wrongly and ok"],
+        turned(),
+    )
+    print_table(
+        "Stack: median landmark error in pixels",
+        ["sections", "model", "jetmatch", "pystackreg", "elastix"],
+        landmarks(),
     )
     print_table(
         "Stack: two_photon from files to volume, rigid (target: 5x faster than pystackreg)",
