@@ -17,7 +17,7 @@ constexpr double kLength = 0.15;
 constexpr double kUsualLength = 1.8;
 // Whole sections are this symmetric, and their pieces seldom are.
 constexpr double kWholeSymmetry = 0.85;
-constexpr double kClearLead = 2;
+constexpr double kLeadOfWhole = 2;
 // Symmetry is looked for at these steps, in a patch of this side.
 constexpr int kTurnStepDeg = 5;
 constexpr int kPatchSide = 41;
@@ -49,7 +49,7 @@ Resemblance judge_by_shape(const Tissue& tissue, std::optional<double> /*log_sca
   const double symmetry = symmetry_of(tissue.density, spread_of(tissue.mask));
   return {kSolidity * solidity + kSymmetry * symmetry -
               kLength * std::max(0.0, (length + 1) / (breadth + 1) - kUsualLength),
-          symmetry > kWholeSymmetry ? kClearLead : 0};
+          symmetry > kWholeSymmetry ? kLeadOfWhole : 0};
 }
 
 }  // namespace jetmatch

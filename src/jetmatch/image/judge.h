@@ -15,6 +15,8 @@ struct Resemblance {
   double lead = 0;
   // The logarithm of the microns in a pixel, at the best fit.
   double log_scale = 0;
+  // If it is one hemisphere, the way in which the other would lie. Otherwise zero.
+  PixelPoint to_twin;
 };
 
 // Readings of a picture are proposed without an atlas, and this chooses between them. It may be

@@ -12,6 +12,9 @@ namespace jetmatch {
 
 namespace {
 
+// The cortex's first layer is about this thick.
+constexpr double kRimUnits = 1;
+
 // The voxels of one coronal plane, not a copy of them.
 Image slab_of(Volume<float>& volume, int ap) {
   return {volume.grid.shape[1], volume.grid.shape[2], &volume(ap, 0, 0)};
@@ -53,6 +56,27 @@ AtlasViews::AtlasViews(const Atlas& atlas, CuttingPlane cutting, std::vector<Ref
       compressed(slab).copyTo(slab);
     }
   }
+}
+
+AtlasViews AtlasViews::without_rim() const {
+  AtlasViews views(*atlas_, cutting_);
+  const VoxelGrid& grid = tissue_.grid;
+  const auto reach = [&](double voxel_um) {
+    return std::max(1, cvRound(kRimUnits * unit_um_ / voxel_um));
+  };
+  const cv::Mat cross = cv::getStructuringElement(
+      cv::MORPH_CROSS, {2 * reach(grid.voxel_um.ml) + 1, 2 * reach(grid.voxel_um.dv) + 1});
+  for (int ap = 0; ap < grid.shape[0]; ++ap) {
+    Image core;
+    cv::erode(slab_of(views.tissue_, ap), core, cross);
+    for (const int step : {-reach(grid.voxel_um.ap), reach(grid.voxel_um.ap)})
+      core = cv::min(core, slab_of(views.tissue_, std::clamp(ap + step, 0, grid.shape[0] - 1)));
+    for (Volume<float>& reference : views.references_) {
+      Image slab = slab_of(reference, ap);
+      cv::multiply(slab, core, slab);
+    }
+  }
+  return views;
 }
 
 DepthRange AtlasViews::depths() const {

@@ -24,6 +24,10 @@ class AtlasViews {
   // `close` are its references in more detail, if there is any.
   AtlasViews(const Atlas& atlas, CuttingPlane cutting, std::vector<Reference> close = {});
 
+  // For finding the planes of stains that mark single cells. The brain's rim has next to none, so
+  // such a section looks smaller than it is.
+  [[nodiscard]] AtlasViews without_rim() const;
+
   [[nodiscard]] const Atlas& atlas() const { return *atlas_; }
   [[nodiscard]] CuttingPlane cutting() const { return cutting_; }
   // A hundredth of the brain's size: 100 µm for a mouse. Every tuned length is in this unit, so

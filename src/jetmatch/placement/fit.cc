@@ -7,7 +7,7 @@ namespace {
 constexpr double kDistortionCost = 0.06;
 constexpr double kHalfCostDistortion = 0.45;
 // Tilts this large cost little, or they would be found too small.
-constexpr double kUsualSidewaysDeg = 7;
+constexpr double kUsualSidewaysDeg = 7.5;
 constexpr double kUsualNoddingDeg = 10;
 constexpr double kUsualTiltCost = 0.004;
 // For differing from the rest of the series.

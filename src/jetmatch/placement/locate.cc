@@ -14,6 +14,10 @@ constexpr int kPeakSeparation = 3;
 // A fit gains no more than this after its first round.
 constexpr double kCatchUp = 0.02;
 constexpr int kMostRounds = 4;
+constexpr double kStrideDeg = 7;
+constexpr double kLeastToStrideDeg = 2.5;
+constexpr double kSteepestStrideDeg = 17;
+constexpr double kWorthAStride = 2e-4;
 
 std::vector<Fit> peaks_of(RoughFits survey) {
   std::vector<Fit> peaks;
@@ -55,6 +59,30 @@ class Refiners {
   std::list<std::pair<Stance, Refiner>> made_;
 };
 
+// The similarity may rise again at a steeper tilt than the album has, or than refinement reaches.
+// This strides on while that pays.
+RefinedFit steepened(RefinedFit fit, const Refiner& refiner, const Constraints& known,
+                     const AtlasViews& views) {
+  for (const auto& [angle, given] :
+       {std::pair{&Tilt::ml_deg, known.tilt_ml_deg}, {&Tilt::dv_deg, known.tilt_dv_deg}}) {
+    while (!given) {
+      Tilt tilt = tilt_of(views.cut_of(fit.plane));
+      if (std::abs(tilt.*angle) < kLeastToStrideDeg || std::abs(tilt.*angle) > kSteepestStrideDeg)
+        break;
+      tilt.*angle += std::copysign(kStrideDeg, tilt.*angle);
+      Constraints held = known;
+      held.tilt_ml_deg = tilt.ml_deg;
+      held.tilt_dv_deg = tilt.dv_deg;
+      RefinedFit next = refiner.refined(fit, held, 1);
+      next.score -= tilt_cost(tilt, known);
+      if (!(next.score > fit.score + kWorthAStride)) break;
+      fit = std::max(next, refiner.refined(next, known, kMostRounds),
+                     [](const Fit& a, const Fit& b) { return a.score < b.score; });
+    }
+  }
+  return fit;
+}
+
 }  // namespace
 
 Location locate(const Album& album, const AtlasViews& views, const Specimen& specimen,
@@ -79,6 +107,7 @@ Location locate(const Album& album, const AtlasViews& views, const Specimen& spe
     if (fit.score > worth_finishing) fit = refiners.serving(fit).refined(fit, known, kMostRounds);
   }
   std::ranges::stable_sort(fits, std::greater(), &Fit::score);
+  fits[0] = steepened(fits[0], refiners.serving(fits[0]), known, views);
   return location;
 }
 

@@ -11,6 +11,9 @@ namespace jetmatch {
 // A rough fit for each depth of depth_grid(). Its score is -1 where nothing is allowed.
 using RoughFits = std::vector<Fit>;
 
+// A section with this lead is seldom wrong.
+inline constexpr double kClearLead = 1.3;
+
 struct AlbumMatch {
   RoughFits fits;
   // How much better the section fits one way up than any other, in units of what chance gives the

@@ -13,6 +13,8 @@ namespace {
 
 // A person should look where the chance of a mistake is greater.
 constexpr double kToleratedChance = 0.1;
+// A smaller move is not worth a look.
+constexpr double kNotableUnits = 1.5;
 
 std::string out_of_order(const Member& member, std::span<const Member> series,
                          const AtlasViews& views) {
@@ -31,6 +33,11 @@ void add_doubts_of_depth(const Member& member, std::span<const Member> series,
   const Verdict& verdict = member.verdict;
   if (verdict.astray > 0.5) {
     reasons.push_back(out_of_order(member, series, views));
+  } else if (const double own_um = views.depth_of(member.location.fits.front().plane);
+             verdict.astray > kToleratedChance &&
+             std::abs(own_um - verdict.depth_um) > kNotableUnits * views.unit_um()) {
+    reasons.push_back(
+        fmt::format("may be out of order: by itself it fits best at {:.0f} µm", own_um));
   } else if (verdict.expected_um &&
              std::abs(views.depth_of(member.fit->plane) - verdict.depth_um) > views.unit_um()) {
     reasons.emplace_back("its number puts it beyond the depths that were searched");

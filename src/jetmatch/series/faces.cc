@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "jetmatch/base/statistics.h"
+#include "jetmatch/series/chain.h"
 
 namespace jetmatch {
 namespace {
@@ -11,10 +12,12 @@ namespace {
 // Below this, a section's own bends hide which way it tilts.
 constexpr double kVisibleTiltDeg = 1.2;
 constexpr std::size_t kLeastToCompare = 3;
-// Gains scatter by at least this, in nats, and by this share of the usual loss, since small
-// sections show less of a tilt.
-constexpr double kLeastScatter = 0.4;
-constexpr double kLeastScatterShare = 0.25;
+// Gains scatter by this many nats, and by at least this share of the usual loss.
+constexpr double kNoiseNats = 1;
+constexpr double kLeastScatter = 0.25;
+// One that lies face down has made up for it by its depth, and regains only this share of the loss.
+constexpr double kRegained = 0.6;
+constexpr double kRegainedSd = 0.2;
 // A section is looked at if it may lie face down with this chance.
 constexpr double kNotableChance = 0.3;
 
@@ -40,24 +43,33 @@ bool face_is_open(const Member& member) {
 }  // namespace
 
 std::vector<double> chances_of_face_down(std::span<const double> gains_in_nats) {
-  const double size =
-      median_of(measured(gains_in_nats, [](double gain) { return std::abs(gain); }));
+  // Some levels of the brain show a tilt far better than others, and its own shape may even reverse
+  // it for a while. Only where half lie face down is the usual gain no guide to that.
+  const auto sizes = measured(gains_in_nats, [](double gain) { return std::abs(gain); });
+  std::vector<double> usual;
+  std::vector<double> usual_size;
+  for (int i = 0; i < std::ssize(sizes); ++i) {
+    usual.push_back(usual_near(gains_in_nats, i));
+    usual_size.push_back(usual_near(sizes, i));
+  }
   std::vector<double> best;
   double most = -HUGE_VAL;
   for (const auto [share, prior] : kMountings) {
-    for (double loss = 0; loss <= 1.5 * size; loss += size / 8 + 1e-9) {
-      for (double scatter = std::max(kLeastScatter, kLeastScatterShare * loss);
-           scatter < kLeastScatter + 3 * size + 1e-9; scatter *= 1.3) {
-        double evidence = std::log(prior);
-        std::vector<double> chances;
-        for (const double gain : gains_in_nats) {
-          const double down = share * density(gain - loss, scatter);
-          const double either = down + (1 - share) * density(gain + loss, scatter);
-          evidence += std::log(either);
-          chances.push_back(down / either);
-        }
-        if (evidence > most) std::tie(most, best) = std::tie(evidence, chances);
+    for (double scatter = kLeastScatter; scatter < 2; scatter *= 1.3) {
+      double evidence = std::log(prior);
+      std::vector<double> chances;
+      for (std::size_t i = 0; i < usual.size(); ++i) {
+        const double gain = gains_in_nats[i];
+        const double face_up = share < 0.5 ? usual[i] : -usual_size[i];
+        const double lost = std::max(0.0, -face_up);
+        const double sd = std::hypot(kNoiseNats, scatter * usual_size[i]);
+        const double down =
+            share * density(gain - kRegained * lost, std::hypot(sd, kRegainedSd * lost));
+        const double either = down + (1 - share) * density(gain - face_up, sd);
+        evidence += std::log(either);
+        chances.push_back(down / either);
       }
+      if (evidence > most) std::tie(most, best) = std::tie(evidence, chances);
     }
   }
   return best;

@@ -13,7 +13,6 @@ constexpr std::size_t kMostPilots = 16;
 // Fewer sections than this have no habits but their angle.
 constexpr std::size_t kLeastForHabits = 4;
 constexpr double kMajority = 0.75;
-constexpr double kClearLead = 1.3;
 // Two angles are told apart if each has this many pilots, and they lie this many degrees and this
 // many of their deviations apart. One brain's own shape gives its ends other angles than its
 // middle, so groups that do not share their depths must lie twice as many apart.
@@ -24,7 +23,7 @@ constexpr double kDistinctAngleDeviations = 4;
 constexpr double kDistinctTwins = 2.5;
 constexpr int kMostRounds = 12;
 constexpr double kSettledDeg = 0.05;
-// Steps fall short, because the measured curvature is too high.
+// Steps often fall short, because the measured curvature is too high.
 constexpr double kStepGain = 1.5;
 // Sections of one series stretch by this much, and a wrong size costs at most that similarity.
 constexpr double kLeastScaleSd = 0.05;
@@ -141,6 +140,8 @@ std::pair<cv::Vec2d, cv::Matx22d> over_slopes(const Landscape& landscape) {
 Tilt best_common_tilt(const Placer& placer, std::span<Pilot> pilots, Tilt tilt) {
   const AtlasViews& views = placer.views;
   std::vector<std::optional<Refiner>> refiners(pilots.size());
+  double gain = kStepGain;
+  cv::Vec2d last_step;
   for (int round = 0; round < kMostRounds; ++round) {
     placer.run.for_each("finding the cutting angle", pilots.size(), [&](std::size_t i) {
       Pilot& pilot = pilots[i];
@@ -158,7 +159,10 @@ Tilt best_common_tilt(const Placer& placer, std::span<Pilot> pilots, Tilt tilt) 
       gradient += g;
       curvature += h;
     }
-    cv::Vec2d step = kStepGain * curvature.solve(gradient, cv::DECOMP_CHOLESKY);
+    cv::Vec2d step = curvature.solve(gradient, cv::DECOMP_CHOLESKY);
+    // A step back shows that the last went too far.
+    if (step.dot(last_step) < 0) gain /= 2;
+    last_step = step *= gain;
     const double degrees = to_degrees(cv::norm(step));
     step *= std::min(1.0, 2.5 / degrees);
     tilt = tilt_of({0, cut.slope_right + step[0], cut.slope_down + step[1]});

@@ -18,9 +18,10 @@ constexpr double kReachUnits = 20;
 constexpr std::size_t kMostWitnesses = 60;
 // A gap of this many square units is as likely to be a vessel as a mark.
 constexpr double kDoubtfulArea = 2;
-// The evidence for a mark, from 0 to 1, and how many times that on the other side it must be.
-constexpr double kLeastEvidence = 0.2;
-constexpr double kTimesOtherSide = 2;
+// One side's evidence, from 0 to 1, must exceed the other's by this much in the usual section, or
+// there is no mark. Each section needs that too, and this share of the usual.
+constexpr double kLeastLead = 0.19;
+constexpr double kShareOfUsual = 0.55;
 
 struct Witness {
   double depth_um = 0;
@@ -58,18 +59,15 @@ double support_of(const Gap& gap, const Witness& own, std::span<const Witness> a
   return support / asked;
 }
 
-// Where the section's mark lies as it is now placed, if it shows.
-std::optional<Hemisphere> marked_side(const Witness& own, std::span<const Witness> all,
-                                      const AtlasViews& views) {
+// How much more evidence of a mark the section's right has than its left, as it is now placed.
+double lead_of_right(const Witness& own, std::span<const Witness> all, const AtlasViews& views) {
   double left = 0;
   double right = 0;
   for (const Gap& gap : own.gaps) {
     double& side = gap.centre.ml < views.atlas().midline_um ? left : right;
     side = std::max(side, weight_of(gap) * support_of(gap, own, all, views));
   }
-  if (std::max(left, right) < std::max(kLeastEvidence, kTimesOtherSide * std::min(left, right)))
-    return std::nullopt;
-  return left > right ? Hemisphere::kLeft : Hemisphere::kRight;
+  return right - left;
 }
 
 }  // namespace
@@ -85,18 +83,23 @@ void set_faces_by_mark(const Placer& placer, std::span<Member> members, Hemisphe
     witnesses[i] = {views.depth_of(member.fit->plane),
                     one_sided_gaps(*member.as_mounted, member.pieces(), *member.fit, views)};
   });
+  std::vector<double> leads(members.size());
   placer.run.for_each(members.size(), [&](std::size_t i) {
+    leads[i] = lead_of_right(witnesses[i], witnesses, views);
+  });
+  const double usual = median_of(measured(leads, [](double lead) { return std::abs(lead); }));
+  for (std::size_t i = 0; i < members.size(); ++i) {
     Member& member = members[i];
-    if (!member.fit || member.face_is_given) return;
-    const std::optional<Hemisphere> seen = marked_side(witnesses[i], witnesses, views);
-    if (!seen) {
+    if (!member.fit || member.face_is_given) continue;
+    if (usual < kLeastLead || std::abs(leads[i]) < std::max(kLeastLead, kShareOfUsual * usual)) {
       member.doubts.emplace_back("its mark was not seen, so left and right may be swapped");
-      return;
+      continue;
     }
-    member.known.mirrored = pose_of(member.fit->plane, views.cutting()).mirrored != (*seen != side);
+    const bool on_other_side = (leads[i] > 0) != (side == Hemisphere::kRight);
+    member.known.mirrored = pose_of(member.fit->plane, views.cutting()).mirrored != on_other_side;
     member.face_is_given = true;
     member.side_source = SideSource::kMarked;
-  });
+  }
 }
 
 }  // namespace jetmatch

@@ -14,7 +14,10 @@ constexpr double kMost = 0.35;
 // outright and as a multiple of the given one's.
 constexpr double kUnrivalledLead = 1;
 constexpr double kLeastLead = 0.9;
-constexpr double kTimesBetter = 1.5;
+constexpr double kTimesBetter = 1.3;
+// Its score may be no more than this below the given one's. Whole sections taken for crops lose
+// more.
+constexpr double kScoreSlack = 0.01;
 // Sections on one slide differ in size by this share from the atlas's, and a wrong size costs at
 // most this similarity.
 constexpr double kScaleSd = 0.1;
@@ -24,7 +27,11 @@ Resemblance resemblance_of(const Specimen& specimen, Constraints known, const Pl
   if (placer.views.cutting() == CuttingPlane::kSagittal) known.mirrored.reset();
   const AlbumMatch match = search_album(placer.album, placer.views, specimen, known);
   const Fit best = std::ranges::max(match.fits, {}, &Fit::score);
-  return {best.score, match.lead, log_scale_of(best.plane)};
+  const PixelPoint centre = specimen.spreads().front().centre;
+  const PixelPoint to_twin =
+      best.plane.project(placer.views.reflected(best.plane)(centre)) - centre;
+  return {best.score, match.lead, log_scale_of(best.plane),
+          best.extent == Hemisphere::kWhole ? PixelPoint() : to_twin};
 }
 
 }  // namespace
@@ -74,7 +81,7 @@ std::optional<Reading> better_reading(const Brain& brain, const Specimens& speci
   double most = std::max(kLeastLead, kTimesBetter * as_given.lead);
   for (const Reading& rival : rivals) {
     const Resemblance own = resemblance_as(rival);
-    if (own.lead > most && own.score > as_given.score)
+    if (own.lead > most && own.score > as_given.score - kScoreSlack)
       std::tie(most, best) = std::tie(own.lead, rival);
   }
   return best;

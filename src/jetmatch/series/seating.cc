@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/series/soundness.h"
 
 namespace jetmatch {
@@ -12,14 +13,19 @@ namespace {
 constexpr double kFitReachUnits = 3;
 // How well a person knows a depth.
 constexpr double kStatedSdUnits = 0.2;
-// A fit is of another size than its series beyond this many deviations.
-constexpr double kOddScaleDeviations = 4;
+// No brain is this far from the size of its series, in the logarithm.
+constexpr double kOddLogScale = 0.5;
+// A match that leaves less than this much more unexplained than is usual, in the logarithm, is the
+// likelier to be sound.
+constexpr double kTellingExcess = 0.4;
+constexpr double kNatsPerExcess = 7;
+constexpr double kMostNatsOfScore = 2;
 
-Testimony testimony_of(const Member& member, double sound_share, const AtlasViews& views) {
+Testimony testimony_of(const Member& member, const Leads& leads, const AtlasViews& views) {
   Testimony testimony{1.0 * member.number.value_or(0)};
   if (!member.depth_is_held()) {
     testimony.log_likelihood = log_likelihood_of(member.location, member.known, views);
-    testimony.soundness = soundness_of(member.lead, sound_share);
+    testimony.soundness = leads.soundness_at(member.lead);
     return testimony;
   }
   const DepthGrid grid = belief_grid(views);
@@ -29,6 +35,15 @@ Testimony testimony_of(const Member& member, double sound_share, const AtlasView
         static_cast<float>(-std::pow(units / kStatedSdUnits, 2) / 2));
   }
   return testimony;
+}
+
+// In a series of one stain the scores can be compared too: a chance match leaves more unexplained.
+double with_score(double soundness, const Member& member, double usual_similarity) {
+  const double excess =
+      std::log((1 - member.location.fits.front().similarity) / (1 - usual_similarity));
+  const double odds =
+      std::exp(std::clamp(kNatsPerExcess * (kTellingExcess - excess), 0.0, kMostNatsOfScore));
+  return odds * soundness / (odds * soundness + 1 - soundness);
 }
 
 // The best fit near `depth_um`. If there is none yet, the member's location gains one.
@@ -65,38 +80,50 @@ void take_seat(const Placer& placer, Member& member) {
   member.fit->landscape = landscape;
 }
 
-bool lies_as_usual(const Member& member, const AtlasViews& views) {
-  const Stance stance = stance_of(*member.fit, views);
-  const Constraints& known = member.known;
-  const auto& scale = known.log_scale;
-  return !(scale && std::abs(stance.log_scale - scale->value) > kOddScaleDeviations * scale->sd) &&
-         degrees_apart(stance.rotation_deg,
-                       known.usual_rotation_deg.value_or(stance.rotation_deg)) < 45;
+bool has_odd_size(const Member& member) {
+  const auto& scale = member.known.log_scale;
+  return scale && std::abs(log_scale_of(member.fit->plane) - scale->value) > kOddLogScale;
 }
 
-// A picture that says nothing can still be fitted somehow, at any size. It is likelier to lie in
-// its picture as its nearest sound neighbour does.
-void lay_like_neighbours(std::span<Member* const> numbered, const AtlasViews& views) {
-  const auto is_sound = [](const Member* member) { return member->verdict.soundness > 0.5; };
+// The plane that `member` would have if it lay in its picture as `model` does in its own.
+Fit laid_like(const Member& model, const Member& member, const AtlasViews& views) {
+  const auto middle = [](const Member& m) {
+    return 0.5 *
+           PixelPoint{1.0 * m.specimen->full_size().width, 1.0 * m.specimen->full_size().height};
+  };
+  const double ratio = member.pixel_size_um && model.pixel_size_um
+                           ? *member.pixel_size_um / *model.pixel_size_um
+                           : 1;
+  const Plane plane = model.fit->plane * Affine2::translation(middle(model)) *
+                      Affine2::scaling(ratio, ratio) * Affine2::translation(-1 * middle(member));
+  return {views.moved_to(plane, views.cut_of(member.fit->plane)), model.fit->extent};
+}
+
+// A picture that says little is also tried as its nearest clear neighbour lies. It can be fitted
+// somehow at any size, so if the best is no brain's, it is simply laid like that neighbour.
+void learn_from_neighbours(const Placer& placer, std::span<Member* const> numbered) {
+  const AtlasViews& views = placer.views;
+  std::vector<const Member*> clear;
+  std::vector<Member*> unclear;
   for (Member* member : numbered) {
-    if (is_sound(member) || lies_as_usual(*member, views) || member->known.rotation_deg) continue;
-    const Member* model = std::ranges::min(numbered, {}, [&](const Member* other) {
-      return std::pair(!(is_sound(other) && lies_as_usual(*other, views)),
-                       std::abs(1.0 * *other->number - *member->number));
-    });
-    if (!is_sound(model)) continue;
-    const auto middle = [](const Member* m) {
-      return PixelPoint{m->specimen->full_size().width / 2.0,
-                        m->specimen->full_size().height / 2.0};
-    };
-    const double ratio = member->pixel_size_um && model->pixel_size_um
-                             ? *member->pixel_size_um / *model->pixel_size_um
-                             : 1;
-    const Plane plane = model->fit->plane * Affine2::translation(middle(model)) *
-                        Affine2::scaling(ratio, ratio) * Affine2::translation(-1 * middle(member));
-    member->fit->plane = views.moved_to(plane, views.cut_of(member->fit->plane));
-    member->fit->extent = model->fit->extent;
+    if (member->lead > kClearLead && !has_odd_size(*member)) clear.push_back(member);
+    if (member->lead <= kClearLead && member->known.log_scale && !member->known.rotation_deg)
+      unclear.push_back(member);
   }
+  placer.run.for_each(clear.empty() ? 0 : unclear.size(), [&](std::size_t i) {
+    Member& member = *unclear[i];
+    const Member& model = *std::ranges::min(clear, {}, [&](const Member* other) {
+      return std::abs(1.0 * *other->number - *member.number);
+    });
+    const Fit laid = laid_like(model, member, views);
+    if (!member.known.allows(laid.extent, pose_of(laid.plane, views.cutting()).mirrored)) return;
+    const RefinedFit aligned = Refiner(views, *member.specimen, laid).aligned(laid, member.known);
+    if (aligned.score > member.fit->score) member.fit = aligned;
+    if (!has_odd_size(member)) return;
+    member.fit->plane = laid.plane;
+    member.fit->extent = laid.extent;
+    member.verdict.soundness = 0;
+  });
 }
 
 std::vector<Member*> numbered_among(std::span<Member> members) {
@@ -111,13 +138,16 @@ std::vector<Member*> numbered_among(std::span<Member> members) {
 // The survey is rough, so the chain is inferred again once each member has been refined where the
 // others expect it.
 std::optional<ChainPosterior> weigh_together(const Placer& placer,
-                                             std::span<Member* const> numbered, double sound_share,
+                                             std::span<Member* const> numbered, const Leads& leads,
                                              std::optional<double> spacing_um) {
   std::vector<Testimony> testimonies(numbered.size());
+  const double usual = median_of(measured(
+      numbered, [](const Member* member) { return member->location.fits.front().similarity; }));
   const auto infer = [&](const std::optional<ChainPosterior>& rough) {
     placer.run.for_each("fitting the order", numbered.size(), [&](std::size_t i) {
       if (rough) (void)fit_near(placer, *numbered[i], rough->sections[i].expected_um);
-      testimonies[i] = testimony_of(*numbered[i], sound_share, placer.views);
+      testimonies[i] = testimony_of(*numbered[i], leads, placer.views);
+      testimonies[i].soundness = with_score(testimonies[i].soundness, *numbered[i], usual);
     });
     return infer_depths(testimonies, belief_grid(placer.views), spacing_um, placer.run);
   };
@@ -130,13 +160,13 @@ std::optional<ChainPosterior> weigh_together(const Placer& placer,
 Seating seat(const Placer& placer, std::span<Member> members, bool in_order,
              std::optional<double> spacing_um) {
   const AtlasViews& views = placer.views;
-  const double sound_share = sound_share_of(members);
+  const Leads leads = leads_of(members);
   const std::vector<Member*> numbered = numbered_among(members);
   // Without a spacing, two sections are in order wherever they lie.
   const bool has_order = in_order && std::ssize(numbered) >= (spacing_um ? 2 : 3) &&
                          numbered.front()->number != numbered.back()->number;
   const std::optional<ChainPosterior> chain =
-      has_order ? weigh_together(placer, numbered, sound_share, spacing_um) : std::nullopt;
+      has_order ? weigh_together(placer, numbered, leads, spacing_um) : std::nullopt;
   std::vector<const DepthBelief*> beliefs(members.size());
   for (std::size_t i = 0; chain && i < numbered.size(); ++i)
     beliefs[numbered[i] - members.data()] = &chain->sections[i];
@@ -144,14 +174,14 @@ Seating seat(const Placer& placer, std::span<Member> members, bool in_order,
   placer.run.for_each("fitting the order", members.size(), [&](std::size_t i) {
     Member& member = members[i];
     if (!member.fit) return;
-    member.verdict = verdict_of(
-        beliefs[i] ? *beliefs[i] : belief_alone(testimony_of(member, sound_share, views)),
-        member.location.fits.front(), views);
+    member.verdict =
+        verdict_of(beliefs[i] ? *beliefs[i] : belief_alone(testimony_of(member, leads, views)),
+                   member.location.fits.front(), views);
     if (beliefs[i]) member.verdict.expected_um = beliefs[i]->expected_um;
     take_seat(placer, member);
   });
   if (!chain) return {.contradicts_numbers = has_order};
-  lay_like_neighbours(numbered, views);
+  learn_from_neighbours(placer, numbered);
   return {chain->spacing_um};
 }
 

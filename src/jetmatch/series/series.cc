@@ -82,9 +82,9 @@ void remark_on_atlas(const Placer& placer, std::span<const Member> members, Rema
         "give the right --pixel-size",
         *size, atlas));
   }
-  if (sound_share_of(members) < 0.5) {
+  if (leads_of(members).sound_share < 0.5) {
     remarks.doubt(fmt::format("most of the pictures fit {} no better than by chance", atlas),
-                  "Is it the right atlas, and do they show brain sections?");
+                  "Is it the right atlas? Crops and fragments need --partial");
   } else if (seem_another_species(placer, members)) {
     remarks.doubt(fmt::format("the fine structure is unlike that of {}", atlas),
                   size ? "Is it the right atlas and species?"
@@ -94,8 +94,13 @@ void remark_on_atlas(const Placer& placer, std::span<const Member> members, Rema
 
 }  // namespace
 
-PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
+PlacedSeries place_series(const Placer& given, std::vector<Member> members,
                           const SeriesOptions& options) {
+  const auto is_sparse = [](const Member& member) { return member.as_mounted->closeup().sparse; };
+  std::optional<AtlasViews> rimless;
+  if (2 * std::ranges::count_if(members, is_sparse) > std::ssize(members))
+    rimless = given.views.without_rim();
+  const Placer placer{rimless ? *rimless : given.views, given.album, given.run};
   const AtlasViews& views = placer.views;
   for (Member& member : members) {
     if (member.pixel_size_um && !member.known.log_scale) {
@@ -130,7 +135,7 @@ PlacedSeries place_series(const Placer& placer, std::vector<Member> members,
   result.fit.spacing_um = seating.spacing_um;
   remark_on_order(seating, options.spacing_um, remarks);
   if (habits) remark_on_brains(members, *habits, seating, views, remarks);
-  result.placements = conclude(placer, members, shares);
+  result.placements = conclude(given, members, shares);
   return result;
 }
 

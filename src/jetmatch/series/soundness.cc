@@ -9,15 +9,20 @@
 namespace jetmatch {
 namespace {
 
-// Leads are about exponential. These are the means for faces, drawings and sections in the wrong
-// plane, and for brain sections.
-constexpr double kChanceLead = 0.3;
-constexpr double kSoundLead = 3;
+// Chance leads are about exponential with this mean: those of faces, drawings, and sections in the
+// wrong place or plane.
+constexpr double kChanceLead = 0.4;
+// Sound ones have a gamma distribution of shape 2, but for this share of round sections, which look
+// alike any way up.
+constexpr double kRoundShare = 0.4;
 // A fold or a tear can mislead even a clear match.
-constexpr double kMostSoundness = 0.99;
-// Before any is seen, a set counts as this many sections, of which this share is sound.
+constexpr double kMostSoundness = 0.997;
+// Before any is seen, a set counts as this many sections like these. No share is ever larger, since
+// its one stray may be the section in question.
 constexpr double kPriorSections = 2;
-constexpr double kPriorShare = 0.75;
+constexpr Leads kPrior{0.75, 3};
+constexpr double kLargestShare = 0.93;
+constexpr double kLeastUsualLead = 1.5;
 
 // The median coherence of a set. Rats have about 0.13 in the mouse, and mice 0.3 to 0.55.
 constexpr double kForeignCoherence = 0.21;
@@ -32,26 +37,31 @@ constexpr std::size_t kCoherenceSample = 15;
 
 }  // namespace
 
-double soundness_of(double lead, double sound_share) {
-  const double against =
-      kSoundLead / kChanceLead * std::exp(lead / kSoundLead - lead / kChanceLead);
-  return kMostSoundness * sound_share / (sound_share + (1 - sound_share) * against);
+double Leads::soundness_at(double lead) const {
+  const double x = lead / usual;
+  const double sound =
+      sound_share / usual * std::lerp(4 * x * std::exp(-2 * x), std::exp(-x), kRoundShare);
+  const double chance = (1 - sound_share) / kChanceLead * std::exp(-lead / kChanceLead);
+  return kMostSoundness * sound / (sound + chance);
 }
 
-double sound_share_of(std::span<const Member> members) {
+Leads leads_of(std::span<const Member> members) {
   constexpr int kRounds = 20;
-  double share = kPriorShare;
+  Leads leads = kPrior;
   for (int round = 0; round < kRounds; ++round) {
-    double sound = kPriorSections * kPriorShare;
     double all = kPriorSections;
+    double sound = kPriorSections * kPrior.sound_share;
+    double sum = sound * kPrior.usual;
     for (const Member& member : members) {
       if (!member.fit) continue;
-      sound += soundness_of(member.lead, share);
+      const double soundness = leads.soundness_at(member.lead);
       ++all;
+      sound += soundness;
+      sum += soundness * member.lead;
     }
-    share = sound / all;
+    leads = {std::min(sound / all, kLargestShare), std::max(sum / sound, kLeastUsualLead)};
   }
-  return share;
+  return leads;
 }
 
 std::optional<double> size_against_atlas(std::span<const Member> members) {

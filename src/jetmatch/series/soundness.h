@@ -8,13 +8,20 @@
 namespace jetmatch {
 
 // A picture is sound if its match is no accident. That is judged by its lead (see Location) and by
-// the share of its set that is sound, never by its score, which depends on stain, plane and atlas.
+// the leads of its set, never by its score, which depends on stain, plane and atlas.
 
-// The chance that it is, before its neighbours are heard.
-[[nodiscard]] double soundness_of(double lead, double sound_share);
+// The leads of a set, as a mixture of chance and of sound matches.
+struct Leads {
+  double sound_share = 0;
+  // The usual lead of a sound match, in this stain, plane and atlas.
+  double usual = 0;
 
-// The share that best explains the leads of those that have a fit.
-[[nodiscard]] double sound_share_of(std::span<const Member> members);
+  // The chance that a picture is sound, before its neighbours are heard.
+  [[nodiscard]] double soundness_at(double lead) const;
+};
+
+// The mixture that best explains the members that have a fit.
+[[nodiscard]] Leads leads_of(std::span<const Member> members);
 
 // Whether the sound members look like a brain, but not in the detail that sections of this atlas's
 // own species do.

@@ -10,10 +10,14 @@ namespace {
 
 constexpr double kStepUnits = 0.25;
 constexpr double kMarginUnits = 15;
+// A peak of the posterior reaches this far each way.
+constexpr double kPeakUnits = 1.75;
 // A match has the worth of about this many independent measurements.
 constexpr double kMeasurements = 44;
 // The brain's own shape moves a peak, which limits that number, but seldom lifts another above it.
 constexpr double kBetweenPeaks = 1.8;
+// From this many widths on, the survey knows better than a peak does.
+constexpr double kFarWidths = 5;
 // A tilt of its own lets a section fit a range of depths this much wider.
 constexpr double kFreeTiltWidening = 1.5;
 // Away from the refined peaks the survey continues the nearest of them. It is less sure, and counts
@@ -29,6 +33,13 @@ constexpr double kShapeError = 0.55;
 double width_um(const RefinedFit& fit, const AtlasViews& views) {
   const double units = std::sqrt(score_per_nat(fit) / (fit.landscape.curvature(0, 0) + 1e-4));
   return views.unit_um() * std::clamp(units, 0.3, 3.0);
+}
+
+// So many widths from a peak. As for Student's t, a shift of a few is not so rare.
+double nats_lost(double widths) {
+  constexpr double kDegrees = 4;
+  return (kDegrees + 1) / 2 * std::log1p(widths * widths / kDegrees) +
+         std::pow(widths / kFarWidths, 4);
 }
 
 // Linear between the album's depths, where both were searched.
@@ -80,7 +91,7 @@ DepthCurve log_likelihood_of(const Location& location, const Constraints& known,
     for (std::size_t k = 0; k < peaks_um.size(); ++k) {
       const RefinedFit& fit = location.fits[k];
       const double width = width_um(fit, views) * (known.tilt_dv_deg ? 1 : kFreeTiltWidening);
-      nats = std::max(nats, nats_of(fit) - std::pow((grid.at(i) - peaks_um[k]) / width, 2) / 2);
+      nats = std::max(nats, nats_of(fit) - nats_lost((grid.at(i) - peaks_um[k]) / width));
       if (std::abs(grid.at(i) - peaks_um[k]) < std::abs(grid.at(i) - peaks_um[nearest]))
         nearest = k;
     }
@@ -100,16 +111,21 @@ Verdict verdict_of(const DepthBelief& belief, const RefinedFit& best, const Atla
   const DepthGrid grid = belief_grid(views);
   const DepthCurve& chances = belief.posterior;
   Verdict verdict{.astray = belief.astray, .soundness = belief.soundness};
-  const double peak_um =
-      grid.at(static_cast<int>(std::ranges::max_element(chances) - chances.begin()));
-  const double width = width_um(best, views);
-  double near = 0;
-  for (int i = 0; i < grid.count; ++i) {
-    const double weight = std::abs(grid.at(i) - peak_um) < 2 * views.unit_um() ? chances[i] : 0;
-    near += weight;
-    verdict.depth_um += weight * grid.at(i);
-  }
-  verdict.depth_um /= near;
+  // The likeliest peak is the one with the most chance, which need not be the highest.
+  const auto reach = static_cast<int>(kPeakUnits / kStepUnits);
+  const auto mean_around = [&](int middle) {
+    std::pair<double, double> chance_and_mean;
+    auto& [chance, mean] = chance_and_mean;
+    for (int i = std::max(0, middle - reach); i < std::min(grid.count, middle + reach + 1); ++i) {
+      chance += chances[i];
+      mean += chances[i] * grid.at(i);
+    }
+    mean /= chance + 1e-300;
+    return chance_and_mean;
+  };
+  std::pair<double, double> likeliest;
+  for (int i = 0; i < grid.count; ++i) likeliest = std::max(likeliest, mean_around(i));
+  verdict.depth_um = likeliest.second;
 
   std::vector<double> by_distance(grid.count);
   float likeliest_rival = -1;
@@ -126,7 +142,7 @@ Verdict verdict_of(const DepthBelief& belief, const RefinedFit& best, const Atla
     steps += chance < left ? 1 : left / chance;
     if ((left -= chance) <= 0) break;
   }
-  verdict.sd_um = std::hypot(steps * grid.step_um / 2, kShapeError * width);
+  verdict.sd_um = std::hypot(steps * grid.step_um / 2, kShapeError * width_um(best, views));
   return verdict;
 }
 

@@ -74,7 +74,16 @@ struct Grouping {
   double worth = 0;
   // How many of them are surely sections.
   int sure = 0;
+  // As in Resemblance, if it is one section.
+  PixelPoint to_twin;
 };
+
+// Whether `other` lies where the missing hemisphere of `own` would, however far they have parted.
+bool faces(PixelPoint to_twin, const Cluster& own, const Cluster& other) {
+  constexpr double kLeastCosine = 0.7;
+  const PixelPoint to_other{other.centre.x - own.centre.x, other.centre.y - own.centre.y};
+  return dot(to_twin, to_other) > kLeastCosine * length(to_twin) * length(to_other);
+}
 
 class Grouper {
  public:
@@ -105,6 +114,9 @@ class Grouper {
       return apart;
     }
     Grouping rest = best_of(small);
+    if (faces(apart.to_twin, large, small) && faces(rest.to_twin, small, large))
+      return {{joined(large, small)}, apart.worth + rest.worth, std::max(apart.sure, rest.sure)};
+    apart.to_twin = {};
     const double price =
         kPriceOfParting + kPriceOfContact * std::min(1.0, contact_between(large, small));
     // A small section is less likely than a small piece of one.
@@ -121,7 +133,7 @@ class Grouper {
     cluster.halves.clear();
     const Resemblance own = judge_(tissue_of(cluster, pieces_), log_scale_);
     const bool is_sure = own.lead > kSureLead && cluster.area > kScrap * largest_;
-    return {{cluster}, cluster.area * own.score, is_sure ? 1 : 0};
+    return {{cluster}, cluster.area * own.score, is_sure ? 1 : 0, own.to_twin};
   }
 
   const Pieces& pieces_;
@@ -201,9 +213,9 @@ std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
   drop_debris(all.sections, pieces.stain.size());
   // Most pictures are of one section, however torn. It takes two sure ones to make a slide, or more
   // pieces than a section breaks into, or a wide space between them.
-  if (all.sure >= 2) return all.sections;
-  if (are_clouds_of_cells(all.sections, pieces)) return {};
-  return all.sections.size() > kMostBrokenPieces ? all.sections : clusters;
+  if (2 * all.sure <= std::ssize(all.sections) && are_clouds_of_cells(all.sections, pieces))
+    return {};
+  return all.sure >= 2 || all.sections.size() > kMostBrokenPieces ? all.sections : clusters;
 }
 
 }  // namespace jetmatch::slide
