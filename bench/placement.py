@@ -203,7 +203,11 @@ def crop_errors() -> tuple[Placed, Floats]:
 def crops() -> Rows:
     errors = crop_errors()[1]
     figure = f"{np.median(errors):.0f}; {percent(errors > GROSS_UM)}"
-    yield "cropped, alone", "median depth error; gross", figure, "200"
+    yield "cropped, alone", "median depth error; gross", figure, "120"
+    plates = np.array(list(truth_column("cropped", "allen_plate").values()))
+    signed = crop_errors()[0].depths - 100 * plates
+    figure = f"{np.median(signed):.0f}; {np.median(abs(signed - np.median(signed))):.0f}"
+    yield "cropped, alone", "median signed error; median error without it", figure, ""
 
 
 def doubt() -> Rows:

@@ -15,8 +15,9 @@ constexpr double kSolidity = 0.5;
 constexpr double kSymmetry = 0.3;
 constexpr double kLength = 0.15;
 constexpr double kUsualLength = 1.8;
-// Whole sections are this symmetric, and their pieces seldom are.
+// Whole sections are this symmetric or this solid.
 constexpr double kWholeSymmetry = 0.85;
+constexpr double kWholeSolidity = 0.9;
 constexpr double kLeadOfWhole = 2;
 // Symmetry is looked for at these steps, in a patch of this side.
 constexpr int kTurnStepDeg = 5;
@@ -49,7 +50,7 @@ Resemblance judge_by_shape(const Tissue& tissue, std::optional<double> /*log_sca
   const double symmetry = symmetry_of(tissue.density, spread_of(tissue.mask));
   return {kSolidity * solidity + kSymmetry * symmetry -
               kLength * std::max(0.0, (length + 1) / (breadth + 1) - kUsualLength),
-          symmetry > kWholeSymmetry ? kLeadOfWhole : 0};
+          symmetry > kWholeSymmetry || solidity > kWholeSolidity ? kLeadOfWhole : 0};
 }
 
 }  // namespace jetmatch

@@ -27,8 +27,8 @@ constexpr double kWidestGap = 0.45;
 // Sections smaller than this, in pixels, are specks.
 constexpr int kSmallestSectionPx = 60;
 // No tissue is as straight as a bar of this length, unless it is thicker.
-constexpr int kShortestBarPx = 51;
-constexpr double kThickestBarPx = 12;
+constexpr int kShortestBarPx = 37;
+constexpr double kThickestBarPx = 16;
 // Denser stain than this many times the typical is an injection site, a fold or dirt.
 constexpr double kDensest = 4;
 // A spot this many times as dense as the densest layers is no anatomy.
@@ -146,16 +146,18 @@ Mask bars_in(const Image& stain, float noise, const Mask& outline) {
       closed(stained_area(blurred(stain, 0.7), kNoiseDeviations * noise, kFaintestGlow), 1);
   const Mask solid = opened(outline, kThickestBarPx / 2);
   if (cv::countNonZero(solid) == 0) return {};
-  const Mask thin = stained & ~grown(opened(stained, kThickestBarPx / 2) | hull_of(solid), 1);
+  const Mask thin = stained & ~grown(opened(stained, kThickestBarPx / 2), 1);
   Mask bars(stain.size(), 0);
   for (const cv::Size line : {cv::Size(kShortestBarPx, 3), cv::Size(3, kShortestBarPx)}) {
     Mask along;
     cv::morphologyEx(thin, along, cv::MORPH_OPEN, Mask(line, 255), {-1, -1}, 1, cv::BORDER_CONSTANT,
                      0);
+    // Within the section, a straight band is a layer.
+    along &= ~hull_of(solid);
     // A bar goes on where tissue lies across it.
     cv::dilate(along, along,
-               Mask(cv::Size(line.width == 3 ? 5 : 4 * line.width + 1,
-                             line.height == 3 ? 5 : 4 * line.height + 1),
+               Mask(cv::Size(line.width == 3 ? 5 : 6 * line.width + 1,
+                             line.height == 3 ? 5 : 6 * line.height + 1),
                     255));
     bars |= along;
   }

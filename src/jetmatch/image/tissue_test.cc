@@ -64,6 +64,17 @@ TEST(Tissue, IgnoresDustALabelAndUnevenLight) {
   EXPECT_GT(overlap_with_oval(picture), 0.92);
 }
 
+TEST(Tissue, IgnoresAFrameOfRings) {
+  Image picture = picture_of(215, 120);
+  for (int along = 20; along < 205; along += 5) {
+    for (int row = 0; row < 3; ++row) {
+      cv::circle(picture, {70 + 5 * row, along}, 2, 130);
+      cv::circle(picture, {60 + along, 184 + 5 * row}, 2, 130);
+    }
+  }
+  EXPECT_GT(overlap_with_oval(picture), 0.92);
+}
+
 TEST(Tissue, PaintsOverAnInjectionSite) {
   Image picture = picture_of(20, 120);
   cv::circle(picture, {215, 125}, 9, 4000, cv::FILLED);

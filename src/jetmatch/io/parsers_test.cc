@@ -89,9 +89,9 @@ TEST(PlacementFile, ComesBackWholeAndFollowsAMove) {
 
 TEST(PlacementFile, RefusesANewerVersionByName) {
   const Scratch scratch;
-  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 4})");
+  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 5})");
   EXPECT_THAT(error_of([&] { return read_placement_file(scratch / "p.json"); }),
-              HasSubstr("p.json has format version 4"));
+              HasSubstr("p.json has format version 5"));
 }
 
 std::string damaged(std::string text, std::mt19937& random) {

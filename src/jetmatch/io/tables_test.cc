@@ -114,7 +114,7 @@ TEST_F(Corrections, RefuseWhatWouldBeLostOrMisread) {
            {"file,exclude\ns3.tif,perhaps\n", "yes, no or empty"},
            {"file,nr,depth_mm\ns3.tif,1,5.4\n", "If that means depth_um"},
            {"file,nr,exlude\ns3.tif,1,yes\n", "If that means exclude"},
-           {"file,nr,bregma_mm\ns3.tif,1,-1.2\n", "If that means depth_um"},
+           {"file,nr,bregma_um\ns3.tif,1,-1200\n", "If that means bregma_mm"},
            {"file,tilt_ml_deg\ns3.tif,80\n", "between -45 and 45"},
            {"file,remarks\ns3.tif,torn\n", "It needs file, and any of"},
        }) {

@@ -12,11 +12,12 @@ namespace {
 // Below this, a section's own bends hide which way it tilts.
 constexpr double kVisibleTiltDeg = 1.2;
 constexpr std::size_t kLeastToCompare = 3;
-// Gains scatter by this many nats, and by at least this share of the usual loss.
-constexpr double kNoiseNats = 1;
-constexpr double kLeastScatter = 0.25;
+// Gains of more nats than this vary by a factor, and smaller ones by a sum. So they are compared by
+// their inverse hyperbolic sine, in which they scatter by at least this much.
+constexpr double kLargeGainNats = 3;
+constexpr double kLeastScatter = 0.35;
 // One that lies face down has made up for it by its depth, and regains only this share of the loss.
-constexpr double kRegained = 0.6;
+constexpr double kRegained = 0.7;
 constexpr double kRegainedSd = 0.2;
 // A section is looked at if it may lie face down with this chance.
 constexpr double kNotableChance = 0.3;
@@ -45,11 +46,13 @@ bool face_is_open(const Member& member) {
 std::vector<double> chances_of_face_down(std::span<const double> gains_in_nats) {
   // Some levels of the brain show a tilt far better than others, and its own shape may even reverse
   // it for a while. Only where half lie face down is the usual gain no guide to that.
-  const auto sizes = measured(gains_in_nats, [](double gain) { return std::abs(gain); });
+  const auto gains =
+      measured(gains_in_nats, [](double nats) { return std::asinh(nats / kLargeGainNats); });
+  const auto sizes = measured(gains, [](double gain) { return std::abs(gain); });
   std::vector<double> usual;
   std::vector<double> usual_size;
   for (int i = 0; i < std::ssize(sizes); ++i) {
-    usual.push_back(usual_near(gains_in_nats, i));
+    usual.push_back(usual_near(gains, i));
     usual_size.push_back(usual_near(sizes, i));
   }
   std::vector<double> best;
@@ -59,13 +62,12 @@ std::vector<double> chances_of_face_down(std::span<const double> gains_in_nats) 
       double evidence = std::log(prior);
       std::vector<double> chances;
       for (std::size_t i = 0; i < usual.size(); ++i) {
-        const double gain = gains_in_nats[i];
+        const double gain = gains[i];
         const double face_up = share < 0.5 ? usual[i] : -usual_size[i];
         const double lost = std::max(0.0, -face_up);
-        const double sd = std::hypot(kNoiseNats, scatter * usual_size[i]);
         const double down =
-            share * density(gain - kRegained * lost, std::hypot(sd, kRegainedSd * lost));
-        const double either = down + (1 - share) * density(gain - face_up, sd);
+            share * density(gain - kRegained * lost, std::hypot(scatter, kRegainedSd * lost));
+        const double either = down + (1 - share) * density(gain - face_up, scatter);
         evidence += std::log(either);
         chances.push_back(down / either);
       }

@@ -1,7 +1,9 @@
 #include "jetmatch/series/mark.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 
 #include "jetmatch/base/statistics.h"
 #include "jetmatch/placement/gaps.h"
@@ -59,18 +61,30 @@ double support_of(const Gap& gap, const Witness& own, std::span<const Witness> a
   return support / asked;
 }
 
-// How much more evidence of a mark the section's right has than its left, as it is now placed.
-double lead_of_right(const Witness& own, std::span<const Witness> all, const AtlasViews& views) {
-  double left = 0;
-  double right = 0;
+// A section's likeliest mark, and how much more evidence it has than any on the other side.
+struct Sighting {
+  MicronPoint centre;
+  double lead = 0;
+};
+
+Sighting sighting_of(const Witness& own, std::span<const Witness> all, const AtlasViews& views) {
+  std::array<Sighting, 2> sides;
   for (const Gap& gap : own.gaps) {
-    double& side = gap.centre.ml < views.atlas().midline_um ? left : right;
-    side = std::max(side, weight_of(gap) * support_of(gap, own, all, views));
+    Sighting& side = sides[gap.centre.ml < views.atlas().midline_um ? 0 : 1];
+    const double evidence = weight_of(gap) * support_of(gap, own, all, views);
+    if (evidence > side.lead) side = {gap.centre, evidence};
   }
-  return right - left;
+  return {std::ranges::max(sides, {}, &Sighting::lead).centre,
+          std::abs(sides[0].lead - sides[1].lead)};
 }
 
 }  // namespace
+
+bool mark_is_on(Hemisphere side, const Member& member, const AtlasViews& views) {
+  return !member.mark || !member.fit ||
+         (member.fit->plane(*member.mark).ml > views.atlas().midline_um) ==
+             (side == Hemisphere::kRight);
+}
 
 void set_faces_by_mark(const Placer& placer, std::span<Member> members, Hemisphere side) {
   const AtlasViews& views = placer.views;
@@ -83,23 +97,29 @@ void set_faces_by_mark(const Placer& placer, std::span<Member> members, Hemisphe
     witnesses[i] = {views.depth_of(member.fit->plane),
                     one_sided_gaps(*member.as_mounted, member.pieces(), *member.fit, views)};
   });
-  std::vector<double> leads(members.size());
+  std::vector<Sighting> sightings(members.size());
   placer.run.for_each(members.size(), [&](std::size_t i) {
-    leads[i] = lead_of_right(witnesses[i], witnesses, views);
+    sightings[i] = sighting_of(witnesses[i], witnesses, views);
   });
-  const double usual = median_of(measured(leads, [](double lead) { return std::abs(lead); }));
+  const double usual = median_of(measured(sightings, std::mem_fn(&Sighting::lead)));
   for (std::size_t i = 0; i < members.size(); ++i) {
     Member& member = members[i];
     if (!member.fit || member.face_is_given) continue;
-    if (usual < kLeastLead || std::abs(leads[i]) < std::max(kLeastLead, kShareOfUsual * usual)) {
+    if (usual < kLeastLead || sightings[i].lead < std::max(kLeastLead, kShareOfUsual * usual)) {
       member.doubts.emplace_back("its mark was not seen, so left and right may be swapped");
       continue;
     }
-    const bool on_other_side = (leads[i] > 0) != (side == Hemisphere::kRight);
-    member.known.mirrored = pose_of(member.fit->plane, views.cutting()).mirrored != on_other_side;
+    member.mark = member.fit->plane.project(sightings[i].centre);
+    member.known.mirrored = !mark_is_on(side, member, views);
     member.face_is_given = true;
     member.side_source = SideSource::kMarked;
   }
+}
+
+void keep_mark_on(Hemisphere side, const Placer& placer, Member& member) {
+  if (mark_is_on(side, member, placer.views)) return;
+  member.known.mirrored = !member.known.mirrored.value_or(false);
+  member.locate(placer);
 }
 
 }  // namespace jetmatch

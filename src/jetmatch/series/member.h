@@ -33,6 +33,9 @@ struct Member {
   // A person has said which face of this very section is up.
   bool face_is_given = false;
 
+  // Where its notch or hole was seen, among its mended pixels.
+  std::optional<PixelPoint> mark;
+
   // In the specimen's pixels.
   std::vector<Landmark> landmarks;
   // The size of the image that its placement is for, whose pixels need not be square.

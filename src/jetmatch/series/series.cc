@@ -113,6 +113,7 @@ PlacedSeries place_series(const Placer& given, std::vector<Member> members,
   const std::optional<Habits> habits = shares ? learn_habits(placer, members) : std::nullopt;
   placer.run.for_each("placing", members.size(), [&](std::size_t i) {
     habits ? locate_with(*habits, placer, members[i]) : members[i].locate(placer);
+    if (options.marked_side) keep_mark_on(*options.marked_side, placer, members[i]);
     members[i].lead = members[i].location.lead;
   });
   if (habits) infer_faces(placer, members);
@@ -132,6 +133,10 @@ PlacedSeries place_series(const Placer& given, std::vector<Member> members,
   remark_on_atlas(placer, members, remarks);
   obey_corrections(placer, members, seat_all);
   for (Member& member : members) move_part_to_named_side(views, member);
+  for (Member& member : members) {
+    if (options.marked_side && !mark_is_on(*options.marked_side, member, views))
+      member.doubts.emplace_back("its mark lies on the other side");
+  }
   result.fit.spacing_um = seating.spacing_um;
   remark_on_order(seating, options.spacing_um, remarks);
   if (habits) remark_on_brains(members, *habits, seating, views, remarks);

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "jetmatch/image/slide/grouping.h"
 #include "jetmatch/ingest/read_sections.h"
 
 #include "jetmatch/io/spool.h"
@@ -40,6 +41,17 @@ bool outlined_by_mistake(const SectionList& list, const Descriptions& described)
   return others > 0 && (fields > others || (fields == others && !split));
 }
 
+// With no atlas, two bulbs pass for two sections. Among pictures of one section each they are one.
+bool split_by_mistake(const SectionList& list) {
+  int singles = 0;
+  int slides = 0;
+  for (const Section& section : list.sections) {
+    if (section.parts > slide::kMostBrokenPieces) return false;
+    if (section.part == 1) ++(section.parts == 1 ? singles : slides);
+  }
+  return slides > 0 && singles > 2 * slides;
+}
+
 Descriptions read(StackResult& result, Spool& shades, Run& run) {
   const StackOptions& options = result.options;
   Descriptions described;
@@ -65,8 +77,9 @@ Descriptions read(StackResult& result, Spool& shades, Run& run) {
                      .corrections = options.corrections,
                      .longest_side = kPictureSide};
   SectionList list = read_sections(options.inputs, how, run, describe);
-  if (outlined_by_mistake(list, described)) {
-    how.split_slides = on_slides = false;
+  on_slides = !outlined_by_mistake(list, described);
+  if (!on_slides || split_by_mistake(list)) {
+    how.split_slides = false;
     described.clear();
     list = read_sections(options.inputs, how, run, describe);
   }

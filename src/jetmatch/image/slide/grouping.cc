@@ -35,7 +35,6 @@ constexpr double kPriceOfParting = 0.04;
 constexpr double kPriceOfContact = 0.05;
 // A piece with this lead is surely placed, and gives the scale of the others.
 constexpr double kSureLead = 1.5;
-constexpr std::size_t kMostBrokenPieces = 3;
 // The fine detail of single cells is this share of their mean.
 constexpr double kCellGrain = 0.2;
 // So many of the largest are asked for it.
@@ -212,10 +211,10 @@ std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
   }
   drop_debris(all.sections, pieces.stain.size());
   // Most pictures are of one section, however torn. It takes two sure ones to make a slide, or more
-  // pieces than a section breaks into, or a wide space between them.
+  // pieces than a section breaks into.
   if (2 * all.sure <= std::ssize(all.sections) && are_clouds_of_cells(all.sections, pieces))
     return {};
-  return all.sure >= 2 || all.sections.size() > kMostBrokenPieces ? all.sections : clusters;
+  return all.sure >= 2 || std::ssize(all.sections) > kMostBrokenPieces ? all.sections : clusters;
 }
 
 }  // namespace jetmatch::slide
