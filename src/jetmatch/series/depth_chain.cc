@@ -17,7 +17,7 @@ using Curve = Eigen::ArrayXf;
 constexpr float kLossChance = 0.02F;
 constexpr double kMeanLost = 2;
 // The chance that the next lies anywhere, as on a slide that is out of order.
-constexpr float kRestartChance = 0.003F;
+constexpr float kRestartChance = 0.0005F;
 // No likelihood is less than this share of its mean, which also keeps floats from underflowing.
 constexpr float kLeastLikelihood = 1e-9F;
 // What an order must explain beyond chance, in nats, since its spacing is chosen to fit.
@@ -52,8 +52,11 @@ double log_prior(const Traits& traits, std::optional<double> given_spacing) {
 // With a mean of 1, so that a section that says nothing has 1 everywhere.
 Curve likelihood_of(const Testimony& section, double scatter) {
   const auto logs = Curve::Map(section.log_likelihood.data(), std::ssize(section.log_likelihood));
-  const Curve curve = ((logs - logs.maxCoeff()) / (scatter * scatter)).max(-40).exp();
-  return curve / curve.mean() + kLeastLikelihood;
+  Curve curve = ((logs - logs.maxCoeff()) / (scatter * scatter)).max(-40).exp();
+  curve = curve / curve.mean() + kLeastLikelihood;
+  curve.head(section.unknown_depths) = curve.head(section.unknown_depths).max(1);
+  curve.tail(section.unknown_depths) = curve.tail(section.unknown_depths).max(1);
+  return curve;
 }
 
 // Adds `from`, moved by `steps` and weighed.

@@ -19,6 +19,8 @@ struct Testimony {
   DepthCurve log_likelihood;
   // The chance that its picture can be believed. Otherwise it says nothing.
   double soundness = 1;
+  // So many depths at each end lie beyond the atlas, which says nothing against them.
+  int unknown_depths = 0;
 };
 
 // What a section and the rest of its series say together.

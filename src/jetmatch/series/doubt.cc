@@ -25,7 +25,7 @@ std::string out_of_order(const Member& member, std::span<const Member> series,
   const Member& nearest = *std::ranges::min_element(series, {}, distance_um);
   if (nearest.number != member.number && distance_um(nearest) < kRivalUnits * views.unit_um())
     return fmt::format("out of order: it fits as number {}", *nearest.number);
-  return fmt::format("out of order: its number puts it at {:.0f} µm", *member.verdict.expected_um);
+  return fmt::format("out of order: its number puts it {:.0f} µm away", distance_um(member));
 }
 
 void add_doubts_of_depth(const Member& member, std::span<const Member> series,
@@ -39,7 +39,8 @@ void add_doubts_of_depth(const Member& member, std::span<const Member> series,
     reasons.push_back(
         fmt::format("may be out of order: by itself it fits best at {:.0f} µm", own_um));
   } else if (verdict.expected_um &&
-             std::abs(views.depth_of(member.fit->plane) - verdict.depth_um) > views.unit_um()) {
+             (!views.depths().holds(*verdict.expected_um) ||
+              std::abs(views.depth_of(member.fit->plane) - verdict.depth_um) > views.unit_um())) {
     reasons.emplace_back("its number puts it beyond the depths that were searched");
   }
   if (verdict.rival_chance > kToleratedChance)

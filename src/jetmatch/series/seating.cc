@@ -17,9 +17,9 @@ constexpr double kStatedSdUnits = 0.2;
 constexpr double kOddLogScale = 0.5;
 // A match that leaves less than this much more unexplained than is usual, in the logarithm, is the
 // likelier to be sound.
-constexpr double kTellingExcess = 0.4;
+constexpr double kTellingExcess = 0.55;
 constexpr double kNatsPerExcess = 7;
-constexpr double kMostNatsOfScore = 2;
+constexpr double kMostNatsOfScore = 3;
 
 Testimony testimony_of(const Member& member, const Leads& leads, const AtlasViews& views) {
   Testimony testimony{1.0 * member.number.value_or(0)};
@@ -143,13 +143,16 @@ std::optional<ChainPosterior> weigh_together(const Placer& placer,
   std::vector<Testimony> testimonies(numbered.size());
   const double usual = median_of(measured(
       numbered, [](const Member* member) { return member->location.fits.front().similarity; }));
+  const DepthGrid grid = belief_grid(placer.views);
+  const int beyond = grid.nearest(placer.views.depths().first_um);
   const auto infer = [&](const std::optional<ChainPosterior>& rough) {
     placer.run.for_each("fitting the order", numbered.size(), [&](std::size_t i) {
       if (rough) (void)fit_near(placer, *numbered[i], rough->sections[i].expected_um);
       testimonies[i] = testimony_of(*numbered[i], leads, placer.views);
+      if (!numbered[i]->known.depths) testimonies[i].unknown_depths = beyond;
       testimonies[i].soundness = with_score(testimonies[i].soundness, *numbered[i], usual);
     });
-    return infer_depths(testimonies, belief_grid(placer.views), spacing_um, placer.run);
+    return infer_depths(testimonies, grid, spacing_um, placer.run);
   };
   const std::optional<ChainPosterior> rough = infer({});
   return rough ? infer(rough) : rough;

@@ -134,7 +134,8 @@ Verdict verdict_of(const DepthBelief& belief, const RefinedFit& best, const Atla
     by_distance[std::min(grid.count - 1, static_cast<int>(away_um / grid.step_um))] += chances[i];
     if (away_um <= kRivalUnits * views.unit_um()) continue;
     verdict.rival_chance += chances[i];
-    if (chances[i] > likeliest_rival) verdict.rival_um = grid.at(i);
+    if (chances[i] > likeliest_rival)
+      verdict.rival_um = std::clamp(grid.at(i), views.depths().first_um, views.depths().last_um);
     likeliest_rival = std::max(likeliest_rival, chances[i]);
   }
   double steps = 0;
