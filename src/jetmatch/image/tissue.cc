@@ -155,10 +155,9 @@ Mask bars_in(const Image& stain, float noise, const Mask& outline) {
     // Within the section, a straight band is a layer.
     along &= ~hull_of(solid);
     // A bar goes on where tissue lies across it.
-    cv::dilate(along, along,
-               Mask(cv::Size(line.width == 3 ? 5 : 6 * line.width + 1,
-                             line.height == 3 ? 5 : 6 * line.height + 1),
-                    255));
+    const cv::Size onward = line.width > line.height ? cv::Size(6 * line.width + 1, 5)
+                                                     : cv::Size(5, 6 * line.height + 1);
+    cv::dilate(along, along, Mask(onward, 255));
     bars |= along;
   }
   return cv::countNonZero(bars) > 0 ? bars & ~grown(solid, 1) : Mask();

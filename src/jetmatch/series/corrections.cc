@@ -91,11 +91,12 @@ void obey_corrections(const Placer& placer, std::span<Member> members,
   while (!waiting.empty()) {
     const double worst = urgency(std::ranges::max(waiting, {}, urgency));
     if (worst <= 1) break;
-    const auto now = std::ranges::stable_partition(
-        waiting, [&](const Member* member) { return urgency(member) < std::max(worst / 2, 1.0); });
-    placer.run.for_each("correcting", now.size(),
-                        [&](std::size_t i) { hold(placer, *now[static_cast<std::ptrdiff_t>(i)]); });
-    waiting.erase(now.begin(), now.end());
+    const auto first = std::stable_partition(
+        waiting.begin(), waiting.end(),
+        [&](const Member* member) { return urgency(member) < std::max(worst / 2, 1.0); });
+    const std::span now(first, waiting.end());
+    placer.run.for_each("correcting", now.size(), [&](std::size_t i) { hold(placer, *now[i]); });
+    waiting.erase(first, waiting.end());
     reseat();
   }
   for (const auto& [member, fit] : accepted) member->fit = fit;

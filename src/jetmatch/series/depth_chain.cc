@@ -20,6 +20,8 @@ constexpr double kMeanLost = 2;
 constexpr float kRestartChance = 0.0005F;
 // No likelihood is less than this share of its mean, which also keeps floats from underflowing.
 constexpr float kLeastLikelihood = 1e-9F;
+// In steps of the grid. It keeps absurd numbers and spacings finite.
+constexpr double kFarthest = 1e6;
 // What an order must explain beyond chance, in nats, since its spacing is chosen to fit.
 constexpr double kPriceOfOrder = 1;
 // Brains shrink, so a given spacing holds to this share. Ignoring it costs these nats.
@@ -34,6 +36,7 @@ struct Traits {
   double unevenness = 0.25;
   // The chance that a section is astray, and again that two neighbours are swapped.
   double strays = 0.02;
+  // How much wider the sections' errors are than their testimonies claim.
   double scatter = 1;
 };
 
@@ -78,7 +81,7 @@ class Stride {
   Stride(double mean, double sd, double mean_loss, long longest)
       : keeping_(static_cast<float>(std::exp(-1 / mean_loss))) {
     // Each sample is shared between two steps of the grid, so that a short stride keeps its mean.
-    const int samples = std::clamp(static_cast<int>(4 * sd), 4, static_cast<int>(longest));
+    const int samples = static_cast<int>(std::clamp(4 * sd, 4.0, static_cast<double>(longest)));
     double total = 0;
     for (int k = -samples; k <= samples; ++k) {
       const double deviations = 3.0 * k / samples;
@@ -124,7 +127,7 @@ class Chain {
       : sections_(sections),
         traits_(traits),
         depths_(std::ssize(sections[0].log_likelihood)),
-        usual_(std::abs(traits.spacing) * usual_gap) {}
+        usual_(std::min(std::abs(traits.spacing) * usual_gap, kFarthest)) {}
 
   // Passes along the series, either way, and calls visit(section, what those before it say).
   // Returns the log-likelihood of the series, against that of no order.
@@ -169,11 +172,11 @@ class Chain {
   [[nodiscard]] long steps_between(long from, long to) const {
     if (from < 0 || from >= std::ssize(sections_)) return 0;
     const double steps = traits_.spacing * (sections_[to].number - sections_[from].number);
-    return std::lround(std::clamp(steps, -1e6, 1e6));
+    return std::lround(std::clamp(steps, -kFarthest, kFarthest));
   }
 
   const Stride& stride_for(double numbers) {
-    const double mean = std::abs(traits_.spacing) * numbers;
+    const double mean = std::min(std::abs(traits_.spacing) * numbers, kFarthest);
     const double sd = traits_.unevenness * std::sqrt(usual_ * std::max(mean, usual_));
     return strides_.try_emplace(numbers, mean, sd, kMeanLost * usual_, depths_).first->second;
   }
@@ -278,7 +281,7 @@ std::optional<ChainPosterior> infer_depths(std::span<const Testimony> sections,
   }
   if (evidence < kPriceOfOrder) return std::nullopt;
 
-  ChainPosterior result{best.spacing * grid.step_um, best.scatter,
+  ChainPosterior result{best.spacing * grid.step_um,
                         Chain(sections, usual_gap, best).beliefs(grid)};
   // An order that most sections leave is none.
   if (median_of(measured(result.sections, [](const auto& s) { return s.astray; })) > 0.5)

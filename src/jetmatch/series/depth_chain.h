@@ -37,8 +37,6 @@ struct DepthBelief {
 struct ChainPosterior {
   // Per unit of number; negative if the numbers run against the cutting axis.
   double spacing_um = 0;
-  // How much wider the sections' errors have proved than their testimonies claim.
-  double scatter = 1;
   std::vector<DepthBelief> sections;
 };
 

@@ -183,7 +183,8 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
       !member.stated.depth_um && !member.stated.bregma_mm) {
     member.known.depths = between_neighbours(brain, section, fellows, views);
   }
-  PlacedSeries placed = place_series(placer, {std::move(member)}, {Sharing::kNothing});
+  PlacedSeries placed = place_series(
+      placer, {std::move(member)}, {.sharing = Sharing::kNothing, .atlas_suits = !fellows.empty()});
   placement = std::move(placed.placements[0]);
 }
 

@@ -38,9 +38,8 @@ Testimony testimony_of(const Member& member, const Leads& leads, const AtlasView
 }
 
 // In a series of one stain the scores can be compared too: a chance match leaves more unexplained.
-double with_score(double soundness, const Member& member, double usual_similarity) {
-  const double excess =
-      std::log((1 - member.location.fits.front().similarity) / (1 - usual_similarity));
+double with_score(double soundness, const Member& member, double usual_per_nat) {
+  const double excess = std::log(score_per_nat(member.location.fits.front()) / usual_per_nat);
   const double odds =
       std::exp(std::clamp(kNatsPerExcess * (kTellingExcess - excess), 0.0, kMostNatsOfScore));
   return odds * soundness / (odds * soundness + 1 - soundness);
@@ -142,7 +141,7 @@ std::optional<ChainPosterior> weigh_together(const Placer& placer,
                                              std::optional<double> spacing_um) {
   std::vector<Testimony> testimonies(numbered.size());
   const double usual = median_of(measured(
-      numbered, [](const Member* member) { return member->location.fits.front().similarity; }));
+      numbered, [](const Member* member) { return score_per_nat(member->location.fits.front()); }));
   const DepthGrid grid = belief_grid(placer.views);
   const int beyond = grid.nearest(placer.views.depths().first_um);
   const auto infer = [&](const std::optional<ChainPosterior>& rough) {

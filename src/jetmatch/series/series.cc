@@ -112,7 +112,11 @@ PlacedSeries place_series(const Placer& given, std::vector<Member> members,
   const bool shares = options.sharing != Sharing::kNothing && members.size() > 1;
   const std::optional<Habits> habits = shares ? learn_habits(placer, members) : std::nullopt;
   placer.run.for_each("placing", members.size(), [&](std::size_t i) {
-    habits ? locate_with(*habits, placer, members[i]) : members[i].locate(placer);
+    if (habits) {
+      locate_with(*habits, placer, members[i]);
+    } else {
+      members[i].locate(placer);
+    }
     if (options.marked_side) keep_mark_on(*options.marked_side, placer, members[i]);
     members[i].lead = members[i].location.lead;
   });
@@ -130,14 +134,15 @@ PlacedSeries place_series(const Placer& given, std::vector<Member> members,
   for (Member& member : members) move_part_to_named_side(views, member);
 
   Remarks remarks(members, result.warnings);
-  remark_on_atlas(placer, members, remarks);
+  if (!options.atlas_suits) remark_on_atlas(placer, members, remarks);
   obey_corrections(placer, members, seat_all);
-  for (Member& member : members) move_part_to_named_side(views, member);
   for (Member& member : members) {
+    move_part_to_named_side(views, member);
     if (options.marked_side && !mark_is_on(*options.marked_side, member, views))
       member.doubts.emplace_back("its mark lies on the other side");
   }
   result.fit.spacing_um = seating.spacing_um;
+  if (habits && habits->other_tilt) result.fit.tilt.reset();
   remark_on_order(seating, options.spacing_um, remarks);
   if (habits) remark_on_brains(members, *habits, seating, views, remarks);
   result.placements = conclude(given, members, shares);

@@ -15,6 +15,8 @@ struct SeriesOptions {
   // Microns per unit of section number, if it is known.
   std::optional<double> spacing_um;
   std::optional<Hemisphere> marked_side;
+  // Other sections of the same brain have shown that the atlas is the right one.
+  bool atlas_suits = false;
 };
 
 struct PlacedSeries {

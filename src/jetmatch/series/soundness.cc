@@ -5,6 +5,7 @@
 
 #include "jetmatch/base/statistics.h"
 #include "jetmatch/placement/coherence.h"
+#include "jetmatch/placement/fit_warp.h"
 
 namespace jetmatch {
 namespace {
@@ -24,8 +25,8 @@ constexpr Leads kPrior{0.75, 3};
 constexpr double kLargestShare = 0.93;
 constexpr double kLeastUsualLead = 1.5;
 
-// The median coherence of a set. Rats have about 0.13 in the mouse, and mice 0.3 to 0.55.
-constexpr double kForeignCoherence = 0.21;
+// The median coherence of a set. Rats have 0.1 to 0.2 in the mouse, and mice 0.3 to 0.55.
+constexpr double kForeignCoherence = 0.245;
 constexpr double kNativeCoherence = 0.3;
 // A stain with less inner contrast than this has less to agree with, and is held to less.
 constexpr double kTellingContrast = 0.022;
@@ -94,15 +95,24 @@ bool seem_another_species(const Placer& placer, std::span<const Member> members)
     if (size_is_odd || (shows && !member.as_mounted->closeup().sparse)) telling.push_back(&member);
   }
   if (2 * telling.size() <= sound) return false;
-  std::vector<double> coherences(std::min(kCoherenceSample, telling.size()));
-  placer.run.for_each("checking the atlas", coherences.size(), [&](std::size_t i) {
-    const Member& member = *telling[spread_index(i, coherences.size(), telling.size())];
-    coherences[i] = coherence_of(*member.specimen, *member.fit, views);
-  });
-  if (size_is_odd) return median_of(coherences) < kNativeCoherence;
+  Warper warper(views);
+  const auto coherence = [&](bool unbent) {
+    std::vector<double> each(std::min(kCoherenceSample, telling.size()));
+    placer.run.for_each("checking the atlas", each.size(), [&](std::size_t i) {
+      const Member& member = *telling[spread_index(i, each.size(), telling.size())];
+      each[i] =
+          coherence_of(unbent ? warper.unbent({*member.as_mounted, member.pieces(), *member.fit})
+                              : *member.specimen,
+                       *member.fit, views);
+    });
+    return median_of(each);
+  };
+  // Bends hide coherence too, but are only worth taking out if it is low.
+  if (coherence(false) > kNativeCoherence) return false;
+  if (size_is_odd) return true;
   const double contrast = median_of(
       measured(telling, [](const Member* member) { return member->specimen->inner_contrast(); }));
-  return median_of(coherences) <
+  return coherence(true) <
          kForeignCoherence * std::min(1.0, std::pow(contrast / kTellingContrast, 2));
 }
 

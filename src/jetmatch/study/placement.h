@@ -103,7 +103,7 @@ struct Placement {
 
 // What the sections of one series have in common.
 struct SeriesFit {
-  // Absent when the sections were placed independently.
+  // Absent when the sections were placed independently, or cut at two angles.
   std::optional<Tilt> tilt;
   // Microns of depth per unit of section number, negative when the numbers run against the cutting
   // axis. Absent when no order was used.

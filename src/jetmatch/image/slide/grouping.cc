@@ -149,7 +149,7 @@ bool is_cut_by_frame(const Cluster& cluster, cv::Size size) {
          0.7 * cluster.width();
 }
 
-void drop_debris(std::vector<Cluster>& clusters, cv::Size size) {
+void drop_debris(std::vector<Cluster>& clusters, const Pieces& pieces) {
   std::erase_if(clusters, [](const Cluster& c) {
     return c.area < kSmallestSectionPx ||
            (c.labels.size() == 1 && (c.solidity() < kLeastSolid || c.elongation() > kLongest));
@@ -159,8 +159,10 @@ void drop_debris(std::vector<Cluster>& clusters, cv::Size size) {
   const double largest = clusters[0].area;
   // A picture of one section often catches the edge of the next.
   std::erase_if(clusters, [&](const Cluster& c) {
-    return c.area < kSmallestSection * largest ||
-           (c.area < 0.7 * largest && is_cut_by_frame(c, size));
+    const bool is_haze = c.area < largest / 2 && quantile(pieces.stain, 0.5, mask_of({c}, pieces)) <
+                                                     kClearStain * pieces.threshold;
+    return is_haze || c.area < kSmallestSection * largest ||
+           (c.area < 0.7 * largest && is_cut_by_frame(c, pieces.stain.size()));
   });
 }
 
@@ -196,10 +198,10 @@ bool are_clouds_of_cells(const std::vector<Cluster>& clusters, const Pieces& pie
 std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
   std::vector<Cluster> clusters = clusters_of(pieces);
   std::vector<Cluster> plain = clusters;
-  drop_debris(plain, pieces.stain.size());
+  drop_debris(plain, pieces);
   if (plain.empty() || !look_like_sections(plain, pieces)) return {};
   join_neighbours(clusters);
-  drop_debris(clusters, pieces.stain.size());
+  drop_debris(clusters, pieces);
   if (plain.size() == 1 || clusters.empty()) return clusters;
 
   const Grouper grouper(pieces, plain, judge);
@@ -209,7 +211,7 @@ std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
     all.sure += own.sure;
     std::ranges::move(own.sections, std::back_inserter(all.sections));
   }
-  drop_debris(all.sections, pieces.stain.size());
+  drop_debris(all.sections, pieces);
   // Most pictures are of one section, however torn. It takes two sure ones to make a slide, or more
   // pieces than a section breaks into.
   if (2 * all.sure <= std::ssize(all.sections) && are_clouds_of_cells(all.sections, pieces))
