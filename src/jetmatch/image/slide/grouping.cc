@@ -104,7 +104,7 @@ class Grouper {
     const Cluster& small = cluster.halves[1];
     Grouping apart = best_of(large);
     const auto gap_to = [&](const Cluster& section) {
-      return gap_between(section, small, HUGE_VAL);
+      return gap_between(section, small, cluster.box.width + cluster.box.height);
     };
     Cluster& nearest = *std::ranges::min_element(apart.sections, {}, gap_to);
     if (small.area < kScrap * nearest.area) {
