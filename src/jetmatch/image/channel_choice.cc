@@ -4,6 +4,7 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/image/background.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/slide.h"
@@ -27,6 +28,7 @@ constexpr std::size_t kMostRivals = 3;
 constexpr double kLikelyShare = 0.25;
 constexpr double kOverrulingLead = 1.2;
 constexpr double kChanceLead = 0.3;
+constexpr std::size_t kSectionsOfASlide = 5;
 
 double variance(const Image& image, const Mask& where = {}) {
   cv::Scalar mean;
@@ -35,14 +37,24 @@ double variance(const Image& image, const Mask& where = {}) {
   return deviation[0] * deviation[0];
 }
 
-// The largest, if the picture is of a slide.
-Image one_section_of(const Image& picture, const Judge& judge) {
+double lead_of(const Image& section, const Judge& judge) {
+  const Tissue tissue = find_tissue(shrunk_to(section, 2 * kWorkingSide));
+  return tissue.found() ? judge(tissue, {}).lead : 0;
+}
+
+// The mean of a few of its sections, if the picture is of a slide.
+double lead_in(const Image& picture, const Judge& judge) {
   const Slide slide = find_sections(picture, {}, judge);
-  if (slide.boxes.empty()) return picture;
-  const auto box = std::ranges::max_element(slide.boxes, {}, &cv::Rect2d::area);
-  Image section = picture(in_pixels(*box, picture.size())).clone();
-  isolate(section, *box, slide, static_cast<int>(box - slide.boxes.begin()));
-  return section;
+  if (slide.boxes.empty()) return lead_of(picture, judge);
+  const std::size_t count = std::min(kSectionsOfASlide, slide.boxes.size());
+  double sum = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t index = spread_index(i, count, slide.boxes.size());
+    Image section = picture(in_pixels(slide.boxes[index], picture.size())).clone();
+    isolate(section, slide.boxes[index], slide, static_cast<int>(index));
+    sum += lead_of(section, judge);
+  }
+  return sum / static_cast<double>(count);
 }
 
 }  // namespace
@@ -94,9 +106,7 @@ int best_channel(std::span<const std::vector<Image>> channels, const Judge& judg
   const std::size_t samples = channels[0].size();
   std::vector<double> leads(likely.size() * samples);
   run.for_each(leads.size(), [&](std::size_t i) {
-    const Image section = one_section_of(channels[likely[i / samples]][i % samples], judge);
-    if (const Tissue tissue = find_tissue(shrunk_to(section, 2 * kWorkingSide)); tissue.found())
-      leads[i] = judge(tissue, {}).lead;
+    leads[i] = lead_in(channels[likely[i / samples]][i % samples], judge);
   });
   std::vector<double> totals(likely.size());
   for (std::size_t i = 0; i < leads.size(); ++i) totals[i / samples] += leads[i];

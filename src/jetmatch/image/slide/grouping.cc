@@ -19,6 +19,8 @@ constexpr double kWidestGap = 0.8;
 constexpr double kScrap = 0.1;
 constexpr double kSmallestSection = 0.04;
 constexpr double kSmallestSectionPx = 50;
+// Sections with less than this share of the largest piece are grouped once more, among themselves.
+constexpr double kSmallSection = 0.2;
 // No section is more ragged or longer than this.
 constexpr double kLeastSolid = 0.55;
 constexpr double kLongest = 4.4;
@@ -127,6 +129,16 @@ class Grouper {
     return one.worth >= apart.worth ? one : apart;
   }
 
+  [[nodiscard]] Grouping best_of_each(const std::vector<Cluster>& clusters) const {
+    Grouping all;
+    for (const Cluster& cluster : clusters) {
+      Grouping own = best_of(cluster);
+      all.sure += own.sure;
+      std::ranges::move(own.sections, std::back_inserter(all.sections));
+    }
+    return all;
+  }
+
  private:
   [[nodiscard]] Grouping whole(Cluster cluster) const {
     cluster.halves.clear();
@@ -205,12 +217,16 @@ std::vector<Cluster> sections_among(const Pieces& pieces, const Judge& judge) {
   if (plain.size() == 1 || clusters.empty()) return clusters;
 
   const Grouper grouper(pieces, plain, judge);
-  Grouping all;
-  for (const Cluster& cluster : clusters) {
-    Grouping own = grouper.best_of(cluster);
-    all.sure += own.sure;
-    std::ranges::move(own.sections, std::back_inserter(all.sections));
-  }
+  Grouping all = grouper.best_of_each(clusters);
+  // The pieces of a small section may each have been joined to a large neighbour first.
+  const auto first_small = std::stable_partition(
+      all.sections.begin(), all.sections.end(),
+      [&](const Cluster& c) { return c.area > kSmallSection * plain[0].area; });
+  std::vector<Cluster> small(first_small, all.sections.end());
+  all.sections.erase(first_small, all.sections.end());
+  for (Cluster& cluster : small) cluster.halves.clear();
+  join_neighbours(small);
+  std::ranges::move(grouper.best_of_each(small).sections, std::back_inserter(all.sections));
   drop_debris(all.sections, pieces);
   // Most pictures are of one section, however torn. It takes two sure ones to make a slide, or more
   // pieces than a section breaks into.
