@@ -87,6 +87,7 @@ NB_MODULE(_core, module) {
       .def_prop_ro("warnings", [](const Call& call) { return texts(call.warnings); });
   define_shape_commands(module);
   define_section_commands(module);
+  define_counting_commands(module);
   define_file_commands(module, jetmatch::atlas_commands);
   module.def("atlas_table", [] { return columns_and_rows(jetmatch::list_atlases()); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "jetmatch/atlas/labels.h"
 #include "jetmatch/atlas/ontology.h"
 #include "jetmatch/atlas/volume.h"
+#include "jetmatch/geometry/affine.h"
 
 namespace jetmatch {
 
@@ -63,6 +65,14 @@ struct Atlas {
 
   // The middle of the volume. Depths are measured on lines through it.
   [[nodiscard]] MicronPoint centre() const { return 0.5 * extent_um; }
+  // Microns posterior, ventral and to the right of bregma in the flat skull, if bregma is known.
+  [[nodiscard]] std::optional<MicronPoint> from_bregma(MicronPoint point) const {
+    if (!bregma) return std::nullopt;
+    const MicronPoint p = point - *bregma;
+    const double c = std::cos(to_radians(pitch_deg));
+    const double s = std::sin(to_radians(pitch_deg));
+    return MicronPoint{c * p.ap - s * p.dv, s * p.ap + c * p.dv, p.ml};
+  }
 };
 
 }  // namespace jetmatch

@@ -1,64 +1,17 @@
 #include "jetmatch/counting/measure.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <opencv2/core.hpp>
-
-#include "jetmatch/ingest/channel_files.h"
-#include "jetmatch/io/image_file.h"
-#include "jetmatch/io/text.h"
-
-#include "jetmatch/ingest/pyramids.h"
-
 namespace jetmatch {
-namespace {
-
-const ImageSource& file_of(const SurveyedImage& image, const std::string& channel,
-                           std::span<const std::string> labels) {
-  const std::string label = label_meant(labels, channel).value_or(channel);
-  std::vector<std::string> own;
-  for (const ChannelFile& file : image.channel_files) {
-    if (folded(file.label) == folded(label)) return file.source;
-    own.push_back(file.label);
-  }
-  throw std::runtime_error(fmt::format("{} has no channel \"{}\"; its files are {}.",
-                                       image.source.name, label, fmt::join(own, ", ")));
-}
-
-}  // namespace
-
-std::vector<std::vector<std::string>> channel_labels(const Survey& survey) {
-  std::vector<std::vector<std::string>> labels(survey.placed.series.size());
-  for (const Section& section : survey.placed.sections) {
-    for (const ChannelFile& file : section.channel_files)
-      labels[section.series].push_back(file.label);
-  }
-  std::ranges::transform(labels, labels.begin(), sorted_labels);
-  return labels;
-}
 
 Measurement measure(const Survey& survey, const SurveyedImage& image, std::size_t section,
                     const std::string& channel, std::span<const std::string> labels, Run& run) {
-  const bool split = !image.channel_files.empty();
-  const ImageSource& source = split ? file_of(image, channel, labels) : image.source;
-  const ImageInfo info = describe_image(source);
-  if (info.size != image.size) {
-    throw std::runtime_error(fmt::format(
-        "{} is {} x {}, but was placed as {} x {}. If it is a resized copy, give its folder with "
-        "--images.",
-        source.name, info.size.width, info.size.height, image.size.width, image.size.height));
-  }
-  const int index = split ? 0 : find_channel(info, channel, source.name);
-
+  const auto [pixels, full_scale, name] = signal_of(image, channel, labels);
   const SectionMap map = survey.map(image, section);
-  const Pyramid pixels = pyramid_of(source, split ? std::nullopt : std::optional(index));
   IntensityMeter meter(2 * survey.placed.atlas->atlas.ontology.size());
   for (const cv::Rect& tile : pixels.tiles(map.extent())) {
     run.throw_if_cancelled();
     meter.add(map, pixels.read(tile), Affine2::translation({1.0 * tile.x, 1.0 * tile.y}));
   }
-  return {meter.finish(info.full_scale), info.full_scale, split ? "" : info.channels[index]};
+  return {meter.finish(full_scale), full_scale, name};
 }
 
 }  // namespace jetmatch

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/counting/survey.h"
+#include "jetmatch/counting/signal.h"
 #include "jetmatch/measure/intensity.h"
 
 namespace jetmatch {
@@ -15,9 +15,6 @@ struct Measurement {
   // What the file calls the channel, if anything.
   std::string channel;
 };
-
-// By series, the labels of the files that its channels are in.
-[[nodiscard]] std::vector<std::vector<std::string>> channel_labels(const Survey& survey);
 
 // Sums every pixel of one channel of a placed section, as the file holds it. Throws
 // std::runtime_error if the image cannot be read or has no such channel. `labels` are its series'.

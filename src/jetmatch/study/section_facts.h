@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <optional>
 
 #include "jetmatch/atlas/atlas.h"
@@ -22,12 +21,8 @@ struct SectionFacts {
                                            const Atlas& atlas) {
   const Cut cut = cut_of(plane, cutting, atlas.centre());
   SectionFacts facts{cut, tilt_of(cut), pose_of(plane, cutting)};
-  if (atlas.bregma) {
-    const MicronPoint p = upright_plane(cut, cutting, atlas.centre()).origin - *atlas.bregma;
-    const double c = std::cos(to_radians(atlas.pitch_deg));
-    const double s = std::sin(to_radians(atlas.pitch_deg));
-    const MicronPoint in_skull{c * p.ap - s * p.dv, s * p.ap + c * p.dv, p.ml};
-    const double deeper_mm = dot(in_skull, view_of(cutting).deeper) / 1000;
+  if (const auto in_skull = atlas.from_bregma(upright_plane(cut, cutting, atlas.centre()).origin)) {
+    const double deeper_mm = dot(*in_skull, view_of(cutting).deeper) / 1000;
     facts.bregma_mm = cutting == CuttingPlane::kCoronal ? -deeper_mm : deeper_mm;
   }
   return facts;
