@@ -11,6 +11,7 @@ from .cohort import Brain, Cohort, batch
 from .counting import Regions, regions
 from .description import Fields, Jets, describe, fields, jets
 from .drawings import Stimuli, stimuli
+from .editor import Review, review
 from .microscopy import from_bioio
 from .recognition import BestMatch, Comparison, Identification, compare, identify
 from .sections import Placement, Stack, place, stack
@@ -27,6 +28,7 @@ __all__ = [
     "Jets",
     "Placement",
     "Regions",
+    "Review",
     "Row",
     "Stack",
     "Stimuli",
@@ -46,6 +48,7 @@ __all__ = [
     "jets",
     "place",
     "regions",
+    "review",
     "stack",
     "stimuli",
 ]

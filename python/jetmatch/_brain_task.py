@@ -17,6 +17,7 @@ from .sections import place
 
 RECORD_NAME = "batch.json"
 RECORD_VERSION = 2
+EDITED = "quicknii", "edits.json"
 
 
 @dataclass
@@ -73,8 +74,8 @@ class BrainTask:
 
     def _count(self, record: dict[str, Any], outcome: BrainOutcome) -> None:
         points = self._point_files()
-        # People may have refined the exported series since, or changed a section's status.
-        series = [path for path in self.out.glob("*.json") if path.name.startswith("quicknii")]
+        # People may have reviewed the brain since, refined its exports or changed a status.
+        series = [path for path in self.out.glob("*.json") if path.name.startswith(EDITED)]
         counting = _fingerprint(self.regions_options, [*points, *series, self.out / "sections.csv"])
         if record.get("counted") == counting and self._has("regions.csv"):
             outcome.warnings += record["counting_warnings"]
@@ -89,6 +90,8 @@ class BrainTask:
         if counted.failed_inputs:
             raise RuntimeError(" ".join(["Its counts would be incomplete.", *said]))
         table = counted.regions
+        placed = json.loads((self.out / "placement.json").read_bytes())["sections"]
+        record["sections"] = Counter(section["status"] for section in placed)
         record |= {"counted": counting, "columns": table.columns, "rows": table.rows}
         outcome.record = record | {"counting_warnings": said}
         self._write_record(outcome.record)

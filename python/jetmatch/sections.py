@@ -4,12 +4,13 @@ import html
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from ._call import PathLike, Result, as_path, run
+from ._call import PathLike, Result, as_path, call, run, warn
 from ._images import Images, sources
 from ._keywords import keywords_of
 from .brainglobe import atlas_argument
+from .editor import Review, ReviewOptions, start
 from .options import PlaceOptions, StackOptions
 from .table import Table, Tabular
 
@@ -56,6 +57,21 @@ class Placement(SectionsResult):
     # The folder, and the placement.json that was written there.
     _saved: tuple[Path, bytes] | None = None
     _files: list[Path]
+    _edits_taken: tuple[int, int] | None = None
+
+    @property
+    def _result(self) -> Any:
+        """With the edits that have been made where it was saved."""
+        if self._saved and (edits := self._saved[0] / "edits.json").exists():
+            stamp = edits.stat().st_size, edits.stat().st_mtime_ns
+            if stamp != self._edits_taken:
+                self._brain = call(self._brain.with_edits, self._running, edits.parent)
+                self._edits_taken = stamp
+        return self._brain
+
+    @_result.setter
+    def _result(self, brain: Any) -> None:
+        self._brain: Any = brain
 
     @property
     def sections(self) -> Table:
@@ -66,6 +82,19 @@ class Placement(SectionsResult):
         """Writes sections.csv, placement.json, quicknii.json and report.html in a folder."""
         super().save(out)
         self._saved = as_path(out), (as_path(out) / "placement.json").read_bytes()
+
+    @keywords_of("review")
+    def review(self, *, wait: bool = True, **options: Unpack[ReviewOptions]) -> Review:
+        """Opens it in the browser, to be corrected by hand. This object follows the edits.
+
+        They are kept in the folder where it was last saved, or else in a new temporary one. Unless
+        `wait` is false, this returns when a person presses Finish.
+        """
+        if self._saved is None:
+            self.save(folder := tempfile.mkdtemp(prefix="jetmatch-review-"))
+            warn(f"It was never saved, so edits are kept in {folder} until you save it.", 2)
+        assert self._saved
+        return start(self._saved[0], self._result, wait, dict(options))
 
     def _saved_folder(self) -> Path | None:
         """Where it was last saved, if it is still there. People may have edited it since."""

@@ -1,1 +1,1 @@
-jetmatch_room(counting USES ingest store results PRIVATE fmt::fmt)
+jetmatch_room(counting USES results PRIVATE fmt::fmt)

@@ -9,22 +9,18 @@
 
 #include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/counting/scans.h"
-#include "jetmatch/counting/series.h"
-#include "jetmatch/counting/typed_statuses.h"
 #include "jetmatch/image/enclosure.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/tissue.h"
+#include "jetmatch/ingest/pyramids.h"
 #include "jetmatch/ingest/read_damage.h"
 #include "jetmatch/io/folder_walk.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
-#include "jetmatch/results/earlier_results.h"
-
-#include "jetmatch/store/open_atlas.h"
-
-#include "jetmatch/ingest/pyramids.h"
-
 #include "jetmatch/results/brain_folder.h"
+#include "jetmatch/results/earlier_results.h"
+#include "jetmatch/results/hand_edits.h"
+#include "jetmatch/results/series_import.h"
 
 namespace jetmatch {
 namespace {
@@ -34,31 +30,6 @@ namespace fs = std::filesystem;
 // Tissue shrinks or swells by much less than this factor.
 constexpr double kLargestScaleGap = 2;
 constexpr int kTissuePictureSide = 384;
-
-std::shared_ptr<const OpenedAtlas> open_atlas_of(const PlacementFile& placed,
-                                                 const RegionsOptions& options, Run& run) {
-  const bool ours = !placed.atlas_hash.empty();
-  std::string name = options.atlas;
-  if (name.empty()) name = ours ? placed.atlas_folder.string() : kDefaultAtlas;
-  if (ours && options.atlas.empty() && !fs::is_directory(name)) {
-    throw std::runtime_error(fmt::format(
-        "the sections were placed in {}, which is no longer in {}. Give its place with --atlas.",
-        placed.atlas_name, name));
-  }
-  auto opened = std::make_shared<const OpenedAtlas>(open_atlas(name, run));
-  if (!ours || opened->hash == placed.atlas_hash) return opened;
-  if (opened->atlas.name != placed.atlas_name) {
-    throw std::runtime_error(fmt::format("the sections were placed in {}, but {} is {}.",
-                                         placed.atlas_name, name, opened->atlas.name));
-  }
-  if (options.atlas.empty()) {
-    throw std::runtime_error(fmt::format(
-        "{} has changed since the sections were placed. Place them again or, if it still covers "
-        "the same space, name it with --atlas.",
-        name));
-  }
-  return opened;
-}
 
 std::vector<SurveyedImage> images_of(const PlacementFile& placed) {
   std::vector<SurveyedImage> images;
@@ -73,19 +44,6 @@ std::vector<SurveyedImage> images_of(const PlacementFile& placed) {
     images[entry->second].sections.push_back(i);
   }
   return images;
-}
-
-// These come after QuickNII's and VisuAlign's corrections, which would make a section `ok`.
-void take_statuses(const std::map<std::size_t, Status>& statuses, Survey& survey) {
-  for (const auto& [i, status] : statuses) {
-    Placement& placement = survey.placed.placements[i];
-    if (!placement.placed()) continue;
-    placement.status = status;
-    placement.note = status == Status::kOk ? "" : "as typed into sections.csv";
-  }
-  if (statuses.empty()) return;
-  survey.notes.push_back(fmt::format("Took the status of {} from {}.",
-                                     counted(statuses.size(), "section"), kSectionsFileName));
 }
 
 // Another program's series does not say where there is tissue, so the pictures have to.
@@ -179,24 +137,16 @@ Survey read_survey(const RegionsOptions& options, Run& run) {
   const SeriesFile series = series_path.empty() ? SeriesFile() : read_series(series_path);
   const bool exported = shows_exports(series, survey.placed);
   if (is_series && !exported) survey.placed = {};
-  survey.placed.atlas = open_atlas_of(survey.placed, options, run);
-  const Atlas& atlas = survey.placed.atlas->atlas;
-  if (!series_path.empty()) check_target(series, series_path, atlas, run);
-  std::map<std::size_t, Status> statuses;
-  if ((exported || series_path.empty()) &&
-      was_edited(survey.placed, survey.folder, kSectionsFileName)) {
-    statuses = typed_statuses(survey.folder / kSectionsFileName, survey.placed);
-  }
-  if (exported) {
-    const std::size_t corrected = apply_series(series, atlas, survey.placed);
-    survey.notes.push_back(fmt::format("Took {} corrected by hand from {}.",
-                                       counted(corrected, "section"),
-                                       series_path.filename().string()));
-  } else if (!series_path.empty()) {
+  survey.placed.atlas = open_atlas_of(survey.placed, options.atlas, run);
+  if (exported || series_path.empty()) {
+    survey.notes =
+        take_hand_edits(survey.folder, EditsFile(survey.folder), {series_path}, survey.placed, run)
+            .notes;
+  } else {
+    check_target(series, series_path, survey.placed.atlas->atlas, run);
     survey.placed = from_series(series, survey.folder, survey.placed.atlas);
     survey.ours = false;
   }
-  take_statuses(statuses, survey);
   for (Section& section : survey.placed.sections) {
     if (!section.box.empty()) section.anatomy = anatomy_of(section);
   }
@@ -229,7 +179,7 @@ SectionMap Survey::map(const SurveyedImage& image, std::size_t section) const {
 Survey open_survey(const RegionsOptions& options, Run& run) {
   Survey survey = options.brain ? Survey{file_of(*options.brain)} : read_survey(options, run);
   if (options.brain && !options.atlas.empty())
-    survey.placed.atlas = open_atlas_of(survey.placed, options, run);
+    survey.placed.atlas = open_atlas_of(survey.placed, options.atlas, run);
   if (std::ranges::none_of(survey.placed.placements, &Placement::placed)) {
     throw std::runtime_error((options.brain ? "the brain" : options.input.string()) +
                              " has no section that is placed.");

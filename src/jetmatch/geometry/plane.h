@@ -25,6 +25,14 @@ struct Plane {
   }
 };
 
+// The same picture on the other side of the midline.
+[[nodiscard]] constexpr Plane reflected(Plane plane, double midline_um) {
+  plane.origin.ml = 2 * midline_um - plane.origin.ml;
+  plane.right.ml = -plane.right.ml;
+  plane.down.ml = -plane.down.ml;
+  return plane;
+}
+
 enum class CuttingPlane { kCoronal, kSagittal, kHorizontal };
 
 // How an upright section of each kind is seen:

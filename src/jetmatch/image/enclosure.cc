@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "jetmatch/image/mask.h"
 
@@ -24,11 +24,16 @@ int first_beyond(double position, int count) {
   return cvRound(std::fmin(std::fmax(position, 0), count));
 }
 
-Contours united_on_mask(std::span<const Contours> shapes, cv::Size size) {
+// An empty mask of an image of `size`, and the map onto it.
+std::pair<Mask, Affine2> canvas_for(cv::Size size) {
   const double scale = kUnionSide / std::max(size.width, size.height);
-  Mask all(cvCeil(size.height * scale), cvCeil(size.width * scale), std::uint8_t{0});
-  const Affine2 to_mask =
-      Affine2::scaling(1.0 * all.cols / size.width, 1.0 * all.rows / size.height);
+  const Mask canvas(cvCeil(size.height * scale), cvCeil(size.width * scale), std::uint8_t{0});
+  return {canvas,
+          Affine2::scaling(1.0 * canvas.cols / size.width, 1.0 * canvas.rows / size.height)};
+}
+
+Contours united_on_mask(std::span<const Contours> shapes, cv::Size size) {
+  auto [all, to_mask] = canvas_for(size);
   for (const Contours& shape : shapes) all |= enclosed(shape, to_mask, all.size());
   return transformed(outlines_of(all), to_mask.inverse());
 }
@@ -75,6 +80,24 @@ Contours united(std::span<const Contours> shapes, cv::Size size) {
     taken.push_back(own);
   }
   return all;
+}
+
+Contours painted(const Contours& shape, const Stroke& stroke, bool add, cv::Size size) {
+  if (!add && shape.empty()) return {};
+  auto [brushed, to_mask] = canvas_for(size);
+  const auto within_reach = [](double value) {
+    return cvFloor(std::clamp(value, -2 * kUnionSide, 2 * kUnionSide));
+  };
+  std::vector<cv::Point> path;
+  for (const PixelPoint p : stroke.points)
+    path.emplace_back(within_reach(to_mask(p).x), within_reach(to_mask(p).y));
+  const int thickness = std::max(2, within_reach(2 * stroke.radius * to_mask.a11));
+  for (std::size_t i = 0; i < path.size(); ++i)
+    cv::line(brushed, path[i == 0 ? 0 : i - 1], path[i], 255, thickness);
+  const Mask before = enclosed(shape, to_mask, brushed.size());
+  const Mask after = add ? Mask(before | brushed) : Mask(before & ~brushed);
+  if (cv::countNonZero(after != before) == 0) return shape;
+  return transformed(outlines_of(after), to_mask.inverse());
 }
 
 }  // namespace jetmatch

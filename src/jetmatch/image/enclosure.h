@@ -14,4 +14,14 @@ namespace jetmatch {
 // and others to about a 2000th of the image.
 [[nodiscard]] Contours united(std::span<const Contours> shapes, cv::Size size);
 
+// What a round brush covers as it passes through `points`.
+struct Stroke {
+  std::vector<PixelPoint> points;
+  double radius = 0;
+};
+
+// `shape` with a stroke added or taken away, to about a 2000th of an image of `size`.
+[[nodiscard]] Contours painted(const Contours& shape, const Stroke& stroke, bool add,
+                               cv::Size size);
+
 }  // namespace jetmatch

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <stdexcept>
 
+#include "jetmatch/image/enclosure.h"
+#include "jetmatch/image/mask.h"
 #include "jetmatch/image/slide/grouping.h"
 
 namespace jetmatch {
@@ -22,6 +25,9 @@ constexpr double kSmallInFrame = 0.25;
 // It also gets one if labels and the like have this share of its area, and could pass for the
 // stain.
 constexpr double kLargeLabel = 0.1;
+// A section of which a loop leaves out less than this share was meant to be within it.
+constexpr double kLeastLeftOver = 0.05;
+constexpr int kFewestPixels = 25;
 
 Image with_pixels(const Image& picture, double count) {
   const double scale = std::sqrt(count / static_cast<double>(picture.total()));
@@ -87,10 +93,9 @@ std::vector<Row> rows_of(const std::vector<Item>& items) {
 }
 
 // Indices in reading order.
-std::vector<int> in_order(const std::vector<Cluster>& sections, SlideOrder order) {
+std::vector<int> in_order(std::span<const cv::Rect> boxes, SlideOrder order) {
   std::vector<Item> items;
-  for (const Cluster& section : sections) {
-    cv::Rect2d box = section.box;
+  for (cv::Rect2d box : boxes) {
     if (order == SlideOrder::kColumns) box = {box.y, box.x, box.height, box.width};
     items.push_back({box, static_cast<int>(items.size())});
   }
@@ -123,6 +128,37 @@ cv::Mat1i spread(const cv::Mat1i& owners) {
   return nearest;
 }
 
+// `width` is the side of a square with the section's area.
+cv::Rect2d with_margin(const cv::Rect& box, double width, bool alone, cv::Size size) {
+  // Alone, it has room for any pieces too faint to have been seen here.
+  const int margin = 2 + cvCeil((alone ? 3 : 1) * kMargin * width);
+  const cv::Rect all({}, size);
+  return in_shares((box - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & all, all);
+}
+
+Mask area_within(const Contours& shares, cv::Size size) {
+  return enclosed(shares, Affine2::scaling(size.width, size.height), size);
+}
+
+Mask area_of(const Plot& plot, const slide::Pieces& pieces) {
+  const cv::Size size = pieces.stain.size();
+  if (!plot.claim.empty()) return area_within(plot.claim, size);
+  const cv::Rect own = in_pixels(plot.box, size);
+  cv::Mat1i owner(size, -1);
+  owner.setTo(0, pieces.manufactured | pieces.frame);
+  for (const Cluster& piece : slide::clusters_of(pieces)) {
+    owner(piece.box).setTo((piece.box & own) == piece.box ? 1 : 0,
+                           pieces.labels(piece.box) == piece.labels[0]);
+  }
+  return cv::countNonZero(owner == 1) > 0 ? Mask(spread(owner) == 1) : Mask(size, 255);
+}
+
+Plot plot_of(const Mask& area, const Mask& tissue) {
+  return {with_margin(cv::boundingRect(tissue), std::sqrt(cv::countNonZero(tissue)), false,
+                      area.size()),
+          transformed(outlines_of(area), Affine2::scaling(1.0 / area.cols, 1.0 / area.rows))};
+}
+
 }  // namespace
 
 cv::Rect in_pixels(const cv::Rect2d& share, cv::Size size) {
@@ -149,15 +185,12 @@ Slide find_sections(const Image& picture, SlideOrder order, const Judge& judge) 
 
   Slide slide{.owner = cv::Mat1i(small.size(), -1)};
   slide.owner.setTo(0, pieces.manufactured | pieces.frame);
-  for (const int index : in_order(sections, order)) {
+  std::vector<cv::Rect> boxes;
+  for (const Cluster& section : sections) boxes.push_back(section.box);
+  for (const int index : in_order(boxes, order)) {
     const Cluster& section = sections[index];
-    // Alone, it has room for any pieces too faint to have been seen here.
-    const int margin = 2 + cvCeil((sections.size() == 1 ? 3 : 1) * kMargin * section.width());
-    const cv::Rect box =
-        (section.box - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) &
-        cv::Rect({}, small.size());
-    slide.boxes.emplace_back(1.0 * box.x / small.cols, 1.0 * box.y / small.rows,
-                             1.0 * box.width / small.cols, 1.0 * box.height / small.rows);
+    slide.boxes.push_back(
+        with_margin(section.box, section.width(), sections.size() == 1, small.size()));
     for (const int label : section.labels) {
       slide.owner(section.box)
           .setTo(static_cast<int>(slide.boxes.size()), pieces.labels(section.box) == label);
@@ -167,16 +200,47 @@ Slide find_sections(const Image& picture, SlideOrder order, const Judge& judge) 
   return slide;
 }
 
-Slide section_in(const Image& picture, const cv::Rect2d& box) {
+Slide section_in(const Image& picture, const Plot& plot) {
+  Slide slide{{plot.box}};
+  area_of(plot, slide::find_pieces(with_pixels(picture, kWorkingPixels)))
+      .convertTo(slide.owner, CV_32S, 1.0 / 255);
+  return slide;
+}
+
+std::vector<Plot> redivided(const Image& picture, std::span<const Plot> plots, const Contours& loop,
+                            std::optional<std::size_t> source, SlideOrder order) {
   const slide::Pieces pieces = slide::find_pieces(with_pixels(picture, kWorkingPixels));
-  const cv::Rect own = in_pixels(box, pieces.stain.size());
-  cv::Mat1i owner(pieces.stain.size(), -1);
-  owner.setTo(0, pieces.manufactured | pieces.frame);
-  for (const Cluster& piece : slide::clusters_of(pieces)) {
-    owner(piece.box).setTo((piece.box & own) == piece.box ? 1 : 0,
-                           pieces.labels(piece.box) == piece.labels[0]);
+  const cv::Size size = pieces.stain.size();
+  const Mask stained = pieces.labels > 0;
+  Mask taken = area_within(loop, size);
+  if (source) taken &= area_of(plots[*source], pieces);
+  std::vector<Plot> result;
+  for (std::size_t i = 0; i < plots.size(); ++i) {
+    const Mask area = area_of(plots[i], pieces);
+    const Mask tissue = area & stained;
+    const Mask kept = tissue & ~taken;
+    const double share = cv::countNonZero(kept) / std::max(1.0, 1.0 * cv::countNonZero(tissue));
+    const bool gives = source.value_or(i) == i && cv::countNonZero(tissue & taken) > 0;
+    if (source == i && (!gives || share < kLeastLeftOver))
+      throw std::invalid_argument("the line has tissue of this section on one side only");
+    if (!gives) {
+      result.push_back(plots[i]);
+    } else if (share >= kLeastLeftOver) {
+      result.push_back(plot_of(area & ~taken, kept));
+    } else {
+      taken |= area;
+    }
   }
-  return {{box}, cv::countNonZero(owner == 1) > 0 ? spread(owner) : cv::Mat1i(owner.size(), 1)};
+  // A person may see a section that is too faint for us.
+  const Mask tissue = cv::countNonZero(taken & stained) > 0 ? Mask(taken & stained) : taken;
+  if (cv::countNonZero(tissue) < kFewestPixels)
+    throw std::invalid_argument("the loop holds too little for a section");
+  result.push_back(plot_of(taken, tissue));
+  std::vector<cv::Rect> boxes;
+  for (const Plot& plot : result) boxes.push_back(in_pixels(plot.box, size));
+  std::vector<Plot> ordered;
+  for (const int index : in_order(boxes, order)) ordered.push_back(result[index]);
+  return ordered;
 }
 
 void isolate(Image& view, const cv::Rect2d& area, const Slide& slide, int index) {

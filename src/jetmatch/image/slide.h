@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "jetmatch/geometry/mapping.h"
 #include "jetmatch/image/judge.h"
 
 namespace jetmatch {
@@ -30,8 +33,22 @@ struct Slide {
 // `judge` or else judge_by_shape has it.
 [[nodiscard]] Slide find_sections(const Image& picture, SlideOrder order, const Judge& judge);
 
-// The one section that find_sections gave this box, in shares, without asking again.
-[[nodiscard]] Slide section_in(const Image& picture, const cv::Rect2d& box);
+// One section of a picture, in shares of its width and height.
+struct Plot {
+  cv::Rect2d box;
+  // The area that a person gave it. With none, it has the pieces that lie wholly in its box.
+  Contours claim;
+};
+
+// That section alone, without asking a judge again.
+[[nodiscard]] Slide section_in(const Image& picture, const Plot& plot);
+
+// The sections in reading order, once what `loop` encloses is one of its own. With `source`, only
+// that section gives up tissue; otherwise all do, and one that is left with none goes. Throws
+// std::invalid_argument if that changes nothing.
+[[nodiscard]] std::vector<Plot> redivided(const Image& picture, std::span<const Plot> plots,
+                                          const Contours& loop, std::optional<std::size_t> source,
+                                          SlideOrder order);
 
 // Paints all but section `index` out of `view`, which shows `area` (in shares) of the picture.
 void isolate(Image& view, const cv::Rect2d& area, const Slide& slide, int index);

@@ -9,8 +9,6 @@
 namespace jetmatch {
 namespace {
 
-// Saving again, even as JPEG, keeps this much. A shift by a hundredth of the picture does not.
-constexpr double kLeastUnchangedLikeness = 0.95;
 constexpr int kReadingSide = 512;
 
 // Of all channels together, and of each.

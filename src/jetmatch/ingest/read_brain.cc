@@ -1,17 +1,15 @@
 #include "jetmatch/ingest/read_brain.h"
 
 #include <memory>
-#include "jetmatch/ingest/preview_spool.h"
+#include "jetmatch/ingest/previews.h"
 #include "jetmatch/ingest/read_sections.h"
 
 namespace jetmatch {
 
-Brain read_brain(const PlaceOptions& options, const Judge& judge, Run& run,
-                 const std::function<void(const Section&, const Image&)>& use) {
-  const auto previews = std::make_shared<PreviewSpool>();
-  Brain brain{.options = options, .preview = [previews](const Section& section, Preview::Of kind) {
-                return previews->get(section.key, kind);
-              }};
+Brain read_brain(const PlaceOptions& options, const Judge& judge, std::span<const Edit> edits,
+                 Run& run, const std::function<void(const Section&, const Image&)>& use) {
+  const auto previews = std::make_shared<Previews>();
+  Brain brain{.options = options, .preview = std::bind_front(&Previews::get, previews)};
   const SectionOptions reading{.channel = options.channel,
                                .number_pattern = options.number_pattern,
                                .judge = judge,
@@ -20,15 +18,17 @@ Brain read_brain(const PlaceOptions& options, const Judge& judge, Run& run,
                                .pixel_size_um = options.pixel_size_um,
                                .corrections = options.corrections,
                                .landmarks = options.landmarks,
-                               .damage = options.damage};
-  SectionList list = read_sections(
-      options.inputs, reading, run, [&](const Section& section, const SectionPixels& pixels) {
-        previews->add(section.key, Preview::Of::kSection, pixels.frame);
-        if (!pixels.slide.images.empty()) {
-          previews->add(section.key, Preview::Of::kSlide, pixels.slide);
-        }
-        if (section.correction.exclude != true) use(section, pixels.anatomy);
-      });
+                               .damage = options.damage,
+                               .edits = edits};
+  SectionList list = read_sections(options.inputs, reading, run,
+                                   [&](const Section& section, const SectionPixels& pixels) {
+                                     previews->add(section, Preview::Of::kSection, pixels.frame);
+                                     if (!pixels.slide.images.empty()) {
+                                       previews->add(section, Preview::Of::kSlide, pixels.slide);
+                                     }
+                                     if (section.correction.exclude != true)
+                                       use(section, pixels.anatomy);
+                                   });
   brain.sections = std::move(list.sections);
   brain.summary = std::move(list.notes);
   brain.series.resize(list.series_count);
@@ -37,7 +37,7 @@ Brain read_brain(const PlaceOptions& options, const Judge& judge, Run& run,
       run.warn(section.title() + ": " + section.failure);
     }
     brain.placements.push_back(section.correction.exclude == true
-                                   ? Placement{Status::kExcluded, "excluded by the corrections"}
+                                   ? exclusion_of(section)
                                    : Placement{Status::kFailed, section.failure});
   }
   return brain;

@@ -9,6 +9,7 @@
 
 #include "jetmatch/image/slide.h"
 #include "jetmatch/ingest/anatomy_channel.h"
+#include "jetmatch/ingest/edited.h"
 #include "jetmatch/ingest/image_index.h"
 #include "jetmatch/ingest/inputs.h"
 #include "jetmatch/ingest/markings.h"
@@ -26,19 +27,13 @@ namespace jetmatch {
 namespace {
 
 using Use = std::function<void(const Section&, const SectionPixels&)>;
+// The edit of the picture that a section is on, or null.
+using EditFinder = std::function<const Edit*(const Section&)>;
 
 // More sections than any slide holds. It also keeps the keys of different scans apart.
 constexpr std::size_t kMostParts = 256;
 // A slide is read again at no more than this many pixels, which bounds its memory.
 constexpr double kMostSlidePixels = 8e6;
-
-SlideOrder slide_order_of(const std::string& word) {
-  if (word == "rows") return SlideOrder::kRows;
-  if (word == "columns") return SlideOrder::kColumns;
-  if (word == "snake") return SlideOrder::kSnake;
-  throw std::invalid_argument(
-      fmt::format("--slide-order is \"{}\"; it must be rows, columns or snake.", word));
-}
 
 // An error's text without the file's name, which a table has in a column of its own.
 std::string reason_of(const std::string& error, const Scan& scan) {
@@ -53,12 +48,13 @@ std::string reason_of(const std::string& error, const Scan& scan) {
 class SeriesReader {
  public:
   SeriesReader(std::vector<Scan> scans, const SectionOptions& options,
-               std::span<const Correction> corrections, const Markings& markings, Run& run,
-               const Use& use)
+               std::span<const Correction> corrections, const Markings& markings,
+               const EditFinder& edit_for, Run& run, const Use& use)
       : scans_(std::move(scans)),
         options_(options),
         corrections_(corrections),
         markings_(markings),
+        edit_for_(edit_for),
         run_(run),
         use_(use),
         channel_(scans_, options.channel, options.longest_side, options.judge, run) {}
@@ -102,6 +98,7 @@ class SeriesReader {
     std::vector<Section> sections;
     if (const auto failure = failure_of([&] { sections = read_pixels(index, whole); })) {
       whole.failure = reason_of(*failure, scan);
+      take_statements(edit_for_(whole), whole);
       return {whole};
     }
     return sections;
@@ -116,24 +113,37 @@ class SeriesReader {
     section.pixel_size_um = options_.pixel_size_um ? options_.pixel_size_um : info.pixel_size_um;
     section.scan.look = look_of(pixels.stain());
     const Image anatomy = pixels.anatomy();
-    const Slide slide =
-        options_.split_slides
-            ? find_sections(anatomy, slide_order_of(options_.slide_order), options_.judge)
-            : Slide{};
-    if (!slide.boxes.empty()) return read_parts(scans_[index], section, pixels, slide);
+    Slide slide = options_.split_slides
+                      ? find_sections(anatomy, slide_order_of(options_.slide_order), options_.judge)
+                      : Slide{};
+    const Edit* edit = edit_for_(section);
+    std::vector<Plot> plots;
+    for (const cv::Rect2d& box : slide.boxes) plots.push_back({box});
+    if (options_.split_slides && edit != nullptr && overrules(*edit, slide)) {
+      slide = {};
+      plots.clear();
+      for (const Section& part : edit->sections) {
+        if (part.box != section.box || !part.claim.empty() || part.parts > 1)
+          plots.push_back(plot_of(part));
+      }
+    }
+    if (!plots.empty()) return read_parts(scans_[index], section, pixels, plots, slide, edit);
     markings_.share_out(scans_[index], {&section, 1});
+    take_statements(edit, section);
     hand_on(section, {anatomy, pixels.shown});
     return {section};
   }
 
+  // `found` is empty if the plots are a person's.
   std::vector<Section> read_parts(const Scan& scan, const Section& whole,
-                                  const ScanPixels& overview, const Slide& slide) {
-    if (slide.boxes.size() > kMostParts) {
+                                  const ScanPixels& overview, std::span<const Plot> plots,
+                                  const Slide& found, const Edit* edit) {
+    if (plots.size() > kMostParts) {
       throw std::runtime_error(fmt::format(
           "it seems to hold more than the limit of {} sections. Cut it into smaller images.",
           kMostParts));
     }
-    std::vector<Section> parts(slide.boxes.size(), whole);
+    std::vector<Section> parts(plots.size(), whole);
     cv::Rect all;
     int longest = 1;
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -141,7 +151,7 @@ class SeriesReader {
       part.part = static_cast<int>(i) + 1;
       part.parts = static_cast<int>(parts.size());
       part.key += i;
-      part.box = in_pixels(slide.boxes[i], whole.file_size);
+      settle_on(plots[i], part);
       part.correction = correction_of(scan, part);
       all |= part.box;
       longest = std::max({longest, part.box.width, part.box.height});
@@ -161,7 +171,13 @@ class SeriesReader {
       const cv::Rect area = in_pixels(in_shares(part.box, all), anatomy.size());
       for (Image& image : own.images) image = image(area);
       SectionPixels pixels{anatomy(area).clone(), part.parts > 1 ? own : overview.shown};
-      isolate(pixels.anatomy, in_shares(part.box, whole.box), slide, part.part - 1);
+      const Plot& plot = plots[part.part - 1];
+      if (found.boxes.empty()) {
+        isolate(pixels.anatomy, plot.box, section_in(overview.anatomy(), plot), 0);
+      } else {
+        isolate(pixels.anatomy, in_shares(part.box, whole.box), found, part.part - 1);
+      }
+      take_statements(edit, part);
       if (part.parts > 1 && part.part == 1) pixels.slide = overview.shown;
       hand_on(part, pixels);
     }
@@ -215,6 +231,7 @@ class SeriesReader {
   const SectionOptions& options_;
   std::span<const Correction> corrections_;
   const Markings& markings_;
+  const EditFinder& edit_for_;
   Run& run_;
   const Use& use_;
   AnatomyChannel channel_;
@@ -285,7 +302,7 @@ void refuse_missing_parts(std::span<const Correction> corrections,
 
 SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionOptions& options,
                           Run& run, const Use& use) {
-  slide_order_of(options.slide_order);
+  static_cast<void>(slide_order_of(options.slide_order));
   if (options.pixel_size_um &&
       !(*options.pixel_size_um > 0 && std::isfinite(*options.pixel_size_um))) {
     throw std::invalid_argument(
@@ -297,6 +314,14 @@ SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionO
   const ImageIndex index = index_of(pictures);
   const std::vector<Correction> corrections = corrections_for(pictures, index, options.corrections);
   const Markings markings(options.landmarks, damage, index, pictures, run);
+  const EditFinder find_edit = [&, &all = pictures](const Section& section) {
+    return edit_for(section, options.edits, [&](const Section& then) {
+      return std::ranges::any_of(all, [&](const Picture& picture) {
+        return picture.source.name == then.source.name &&
+               digest_of_scan(picture.source.path) == then.scan.digest;
+      });
+    });
+  };
   SectionList list{.notes = notes};
   std::vector<std::vector<Scan>> series = series_of(pictures, options, list.notes, run);
   const bool several = series.size() > 1;
@@ -311,15 +336,12 @@ SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionO
   for (std::vector<Scan>& scans : series) {
     const std::size_t count = scans.size();
     const std::string heading = several ? fmt::format("Series {}: ", list.series_count + 1) : "";
-    SeriesReader(std::move(scans), options, corrections, markings, run, use)
+    SeriesReader(std::move(scans), options, corrections, markings, find_edit, run, use)
         .read(list.series_count++, first_scan, heading, list);
     first_scan += count;
   }
   refuse_missing_parts(corrections, list.sections);
-  std::ranges::stable_sort(list.sections, [](const Section& a, const Section& b) {
-    const auto rank = [](const Section& s) { return std::tuple(s.series, !s.nr, s.nr); };
-    return rank(a) != rank(b) ? rank(a) < rank(b) : natural_less(a.source.name, b.source.name);
-  });
+  std::ranges::stable_sort(list.sections, is_listed_before);
   return list;
 }
 

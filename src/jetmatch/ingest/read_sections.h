@@ -9,7 +9,7 @@
 #include "jetmatch/base/run.h"
 #include "jetmatch/image/judge.h"
 #include "jetmatch/io/image_file.h"
-#include "jetmatch/study/section.h"
+#include "jetmatch/study/edit.h"
 
 namespace jetmatch {
 
@@ -29,6 +29,7 @@ struct SectionOptions {
   std::filesystem::path corrections;
   std::filesystem::path landmarks;
   std::filesystem::path damage;
+  std::span<const Edit> edits;
   // Of the pictures that are handed on.
   int longest_side = 1024;
 };

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/ingest/name_fields.h"
 #include "jetmatch/ingest/numbering.h"
 #include "jetmatch/io/text.h"
@@ -81,6 +83,45 @@ std::string number_series(Scans scans, std::span<const std::string> names,
         slides.names[i], counted(counts[i], "section")));
   }
   return numbering.explanation;
+}
+
+void renumber(std::span<Section> sections, const std::string& pattern) {
+  std::map<int, std::vector<Section*>> series;
+  for (Section& section : sections) series[section.series].push_back(&section);
+  for (auto& entry : series) {
+    std::vector<Section*>& own = entry.second;
+    std::ranges::sort(own, [](const Section* a, const Section* b) {
+      if (a->scan.file != b->scan.file) return natural_less(a->scan.file, b->scan.file);
+      return std::tie(a->scan.scene_number, a->source.name, a->part) <
+             std::tie(b->scan.scene_number, b->source.name, b->part);
+    });
+    std::vector<std::vector<Section>> scans;
+    std::vector<std::string> names;
+    for (const Section* section : own) {
+      if (names.empty() || names.back() != section->source.name) {
+        scans.emplace_back();
+        names.push_back(section->source.name);
+      }
+      scans.back().push_back(
+          {.source = section->source, .scan = section->scan, .box = section->box});
+    }
+    Run quiet;
+    static_cast<void>(number_series(scans, names, pattern, quiet));
+    auto next = own.begin();
+    for (const std::vector<Section>& parts : scans) {
+      for (const Section& part : parts) {
+        Section& section = **next++;
+        section.nr = section.correction.nr ? section.correction.nr : part.nr;
+      }
+    }
+  }
+}
+
+bool is_listed_before(const Section& a, const Section& b) {
+  const auto rank = [](const Section& s) { return std::tuple(s.series, !s.nr, s.nr); };
+  if (rank(a) != rank(b)) return rank(a) < rank(b);
+  return a.source.name == b.source.name ? a.part < b.part
+                                        : natural_less(a.source.name, b.source.name);
 }
 
 }  // namespace jetmatch

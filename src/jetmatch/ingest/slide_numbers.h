@@ -16,4 +16,10 @@ namespace jetmatch {
                                         std::span<const std::string> names,
                                         const std::string& pattern, Run& run);
 
+// The same anew for the sections of a whole run, in any order. A correction's number prevails.
+void renumber(std::span<Section> sections, const std::string& pattern);
+
+// By series, then number, then name.
+[[nodiscard]] bool is_listed_before(const Section& a, const Section& b);
+
 }  // namespace jetmatch

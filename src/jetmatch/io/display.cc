@@ -15,7 +15,7 @@ constexpr float kBrightEnough = 128;
 
 }  // namespace
 
-cv::Mat for_display(const Channels& channels) {
+std::pair<float, float> display_range(const Channels& channels) {
   float low = std::numeric_limits<float>::max();
   float high = std::numeric_limits<float>::lowest();
   float most = high;
@@ -29,9 +29,13 @@ cv::Mat for_display(const Channels& channels) {
   // Headroom for the brightest structures, where the picture has any.
   high = high > low ? std::min(most, high + (high - low) / 4) : most;
   if (!(high > low) || (channels.info.full_scale == 255 && high >= kBrightEnough)) {
-    low = 0;
-    high = static_cast<float>(channels.info.full_scale);
+    return {0, static_cast<float>(channels.info.full_scale)};
   }
+  return {low, high};
+}
+
+cv::Mat for_display(const Channels& channels) {
+  const auto [low, high] = display_range(channels);
   const double gain = 255 / (static_cast<double>(high) - low);
   std::vector<cv::Mat> bytes(channels.images.size());
   for (std::size_t i = 0; i < bytes.size(); ++i) {

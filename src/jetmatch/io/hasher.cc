@@ -53,4 +53,12 @@ std::string digest_of_scan(const std::filesystem::path& path) {
   return hash_of_blocks(path, kBlocksOfScan);
 }
 
+std::string stamp_of(const std::filesystem::path& path) {
+  std::error_code missing;
+  const auto size = std::filesystem::file_size(path, missing);
+  const auto time = std::filesystem::last_write_time(path, missing);
+  return missing ? ""
+                 : std::to_string(size) + ":" + std::to_string(time.time_since_epoch().count());
+}
+
 }  // namespace jetmatch

@@ -26,5 +26,7 @@ class Hasher {
 [[nodiscard]] std::string hash_of_file(const std::filesystem::path& path);
 // The same from its length and at most 8 MB spread over it, for scans of many gigabytes.
 [[nodiscard]] std::string digest_of_scan(const std::filesystem::path& path);
+// Its size and the time of its last change, which cost no reading. Empty if it is not there.
+[[nodiscard]] std::string stamp_of(const std::filesystem::path& path);
 
 }  // namespace jetmatch

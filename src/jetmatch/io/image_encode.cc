@@ -31,6 +31,21 @@ std::string encode(const cv::Mat& pixels, const Save& save) {
   return {static_cast<const char*>(bytes), length};
 }
 
+[[noreturn]] void refuse_jpeg() {
+  throw std::runtime_error(std::string("a picture could not be decoded: ") + vips_error_buffer());
+}
+
+// Only the header is read, and `bytes` must outlive the result.
+decode::VipsHandle opened_jpeg(const std::string& bytes) {
+  start_vips();
+  VipsImage* loaded = nullptr;
+  const int failed =
+      vips_jpegload_buffer(const_cast<char*>(bytes.data()), bytes.size(), &loaded, nullptr);
+  decode::VipsHandle image(loaded);
+  if (failed != 0) refuse_jpeg();
+  return image;
+}
+
 }  // namespace
 
 std::string encode_png(const cv::Mat& pixels) {
@@ -49,14 +64,14 @@ std::string encode_jpeg(const cv::Mat& pixels, int quality) {
 }
 
 cv::Mat decode_jpeg(std::string bytes) {
-  start_vips();
-  VipsImage* loaded = nullptr;
-  const int failed = vips_jpegload_buffer(bytes.data(), bytes.size(), &loaded, nullptr);
-  const decode::VipsHandle image(loaded);
-  if (failed != 0 || vips_image_wio_input(loaded) != 0) {
-    throw std::runtime_error(std::string("a picture could not be decoded: ") + vips_error_buffer());
-  }
+  const decode::VipsHandle image = opened_jpeg(bytes);
+  if (vips_image_wio_input(image.get()) != 0) refuse_jpeg();
   return cv::Mat(image->Ysize, image->Xsize, CV_8UC(image->Bands), image->data).clone();
+}
+
+cv::Size size_of_jpeg(const std::string& bytes) {
+  const decode::VipsHandle image = opened_jpeg(bytes);
+  return {image->Xsize, image->Ysize};
 }
 
 }  // namespace jetmatch

@@ -93,6 +93,7 @@ struct Channels {
 
 // The pixels of what encode_jpeg made.
 [[nodiscard]] cv::Mat decode_jpeg(std::string bytes);
+[[nodiscard]] cv::Size size_of_jpeg(const std::string& bytes);
 
 // Call before using libvips directly.
 void start_vips();

@@ -218,7 +218,7 @@ ResultsRecord OutputSet::next_record() {
   return record;
 }
 
-void OutputSet::commit(const Warn& warn) {
+void OutputSet::commit(const Warn& warn, const FolderLock&) {
   std::erase_if(staged_, [&](const fs::path& name) { return !is_there(files_ / name); });
   // Whatever can go wrong should do so before the first file moves.
   for (const fs::path& name : staged_) {
@@ -230,7 +230,6 @@ void OutputSet::commit(const Warn& warn) {
     if (fs::is_directory(status)) throw_file_error("write", target, EISDIR);
     if (is_stream(target)) throw_file_error("write", target, ESPIPE);
   }
-  const FolderLock lock(folder_);
   finish_interrupted(folder_, warn);
   ResultsRecord disowned;
   for (const fs::path& name : disowned_) disowned[name] = {command_};

@@ -51,7 +51,9 @@ class OutputSet {
   void disown(const std::filesystem::path& name);
 
   // `warn` hears of each file that was given another name.
-  void commit(const Warn& warn);
+  void commit(const Warn& warn) { commit(warn, FolderLock(folder_)); }
+  // For a caller that holds the folder already.
+  void commit(const Warn& warn, const FolderLock& lock);
 
  private:
   [[nodiscard]] ResultsRecord next_record();

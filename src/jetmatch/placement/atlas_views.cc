@@ -58,7 +58,13 @@ AtlasViews::AtlasViews(const Atlas& atlas, CuttingPlane cutting, std::vector<Ref
   }
 }
 
-AtlasViews AtlasViews::without_rim() const {
+const AtlasViews& AtlasViews::without_rim() const {
+  std::call_once(rimless_->made,
+                 [&] { rimless_->views = std::make_shared<const AtlasViews>(pared()); });
+  return *rimless_->views;
+}
+
+AtlasViews AtlasViews::pared() const {
   AtlasViews views(*atlas_, cutting_);
   const VoxelGrid& grid = tissue_.grid;
   const auto reach = [&](double voxel_um) {
@@ -109,11 +115,7 @@ Plane AtlasViews::at_depth(const Plane& plane, double depth_um) const {
 }
 
 Plane AtlasViews::reflected(const Plane& plane) const {
-  Plane result = plane;
-  result.origin.ml = 2 * atlas_->midline_um - plane.origin.ml;
-  result.right.ml = -plane.right.ml;
-  result.down.ml = -plane.down.ml;
-  return result;
+  return jetmatch::reflected(plane, atlas_->midline_um);
 }
 
 void AtlasViews::keep_within(Hemisphere extent, const Plane& plane, Image& image) const {
@@ -163,11 +165,6 @@ double AtlasViews::close_voxel_um() const {
 JetField AtlasViews::jets(const Plane& plane, Hemisphere extent, const GaborTransform& transform,
                           cv::Size size) const {
   return jets_of(transform, pictures(plane, extent, size));
-}
-
-Hemisphere opposite(Hemisphere side) {
-  if (side == Hemisphere::kWhole) return side;
-  return side == Hemisphere::kLeft ? Hemisphere::kRight : Hemisphere::kLeft;
 }
 
 }  // namespace jetmatch

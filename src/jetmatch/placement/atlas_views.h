@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "jetmatch/atlas/atlas.h"
@@ -26,7 +28,7 @@ class AtlasViews {
 
   // For finding the planes of stains that mark single cells. The brain's rim has next to none, so
   // such a section looks smaller than it is.
-  [[nodiscard]] AtlasViews without_rim() const;
+  [[nodiscard]] const AtlasViews& without_rim() const;
 
   [[nodiscard]] const Atlas& atlas() const { return *atlas_; }
   [[nodiscard]] CuttingPlane cutting() const { return cutting_; }
@@ -62,6 +64,12 @@ class AtlasViews {
                               cv::Size size = {kFrameSide, kFrameSide}) const;
 
  private:
+  struct Rimless {
+    std::once_flag made;
+    std::shared_ptr<const AtlasViews> views;
+  };
+
+  [[nodiscard]] AtlasViews pared() const;
   void keep_within(Hemisphere extent, const Plane& plane, Image& image) const;
 
   const Atlas* atlas_;
@@ -71,8 +79,7 @@ class AtlasViews {
   Volume<float> tissue_;
   std::vector<Volume<float>> references_;
   std::vector<Reference> close_;
+  std::shared_ptr<Rimless> rimless_ = std::make_shared<Rimless>();
 };
-
-[[nodiscard]] Hemisphere opposite(Hemisphere side);
 
 }  // namespace jetmatch

@@ -122,18 +122,32 @@ void Specimen::keep_closeup(const CloseView& view, cv::Size whole, const Shelf& 
   closeup_.faintest = compressed(Image(1, 1, view.faintest))(0);
 }
 
-void Specimen::keep_closeup(const Image& picture, const Tissue& tissue, const Shelf& shelf) {
-  keep_closeup(look_closely(picture, tissue), picture.size(), shelf);
+void Specimen::keep_closeup(const Image& picture, const Tissue& tissue, const Keeping& keeping) {
+  CloseView view = look_closely(picture, tissue);
+  if (!keeping.restored.empty()) {
+    view.covered |=
+        enclosed(keeping.restored, to_full(picture.size()).inverse(), picture.size())(view.box);
+  }
+  keep_closeup(view, picture.size(), keeping.shelf);
   closeup_.sparse = tissue.sparse;
+}
+
+Tissue Specimen::tissue_in(const Image& small, const Contours& restored) const {
+  Tissue tissue = find_tissue(small);
+  if (!tissue.found() || restored.empty()) return tissue;
+  const Mask painted = enclosed(restored, to_full(small.size()).inverse(), small.size());
+  tissue.mask |= painted;
+  tissue.widest |= painted;
+  return tissue;
 }
 
 std::optional<Specimen> Specimen::of_section(const Image& picture, cv::Size full_size,
                                              const Keeping& keeping) {
-  const Tissue tissue = find_tissue(shrunk_to(picture, kOutlineSide));
-  if (!tissue.found()) return std::nullopt;
   Specimen specimen(false, full_size, keeping.damage);
+  const Tissue tissue = specimen.tissue_in(shrunk_to(picture, kOutlineSide), keeping.restored);
+  if (!tissue.found()) return std::nullopt;
   specimen.keep(tissue.density, tissue.mask, tissue.widest, specimen.to_full(tissue.mask.size()));
-  specimen.keep_closeup(picture, tissue, keeping.shelf);
+  specimen.keep_closeup(picture, tissue, keeping);
   return specimen;
 }
 
@@ -141,14 +155,14 @@ std::optional<Specimen> Specimen::of_part(const Image& picture, cv::Size full_si
                                           const Keeping& keeping) {
   Specimen specimen(true, full_size, keeping.damage);
   const Image small = shrunk_to(picture, kOutlineSide);
-  const Tissue tissue = find_tissue(small);
+  const Tissue tissue = specimen.tissue_in(small, keeping.restored);
   if (tissue.found() && lies_on_empty_slide(small, tissue)) {
     const Uncut whole = uncut(tissue);
     const Affine2 to_full = specimen.to_full(small.size()) *
                             Affine2::translation({-1.0 * whole.margin, -1.0 * whole.margin});
     specimen.keep(whole.density, whole.fragment, Mask(whole.density.size(), 255), to_full);
     specimen.seen_ = transformed(outlines_of(whole.seen), to_full);
-    specimen.keep_closeup(picture, tissue, keeping.shelf);
+    specimen.keep_closeup(picture, tissue, keeping);
     return specimen;
   }
   // With no background, dark and bright cannot be told apart, and magnitudes do not need to.

@@ -19,6 +19,8 @@ struct Keeping {
   Contours damage;
   // With none, the closeup stays in memory.
   Shelf shelf;
+  // Tissue that looks like glass, in the same pixels.
+  Contours restored;
 };
 
 // A section at the detail that its warp needs.
@@ -80,7 +82,8 @@ class Specimen {
       : is_part_(is_part), full_size_(full_size), damage_(std::move(damage)) {}
   void keep(Image density, const Mask& mask, const Mask& widest, const Affine2& to_full);
   [[nodiscard]] Affine2 to_full(cv::Size picture) const;
-  void keep_closeup(const Image& picture, const Tissue& tissue, const Shelf& shelf);
+  void keep_closeup(const Image& picture, const Tissue& tissue, const Keeping& keeping);
+  [[nodiscard]] Tissue tissue_in(const Image& small, const Contours& restored) const;
   void keep_closeup(const CloseView& view, cv::Size whole, const Shelf& shelf);
 
   bool is_part_;

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 #include <vector>
 
 #include "jetmatch/io/text.h"
@@ -42,22 +43,15 @@ void write_json(std::ostream& out, std::string_view id, std::string_view json) {
   out << json << "</script>\n";
 }
 
-}  // namespace
-
-void write_page(const WebPage& page, const std::filesystem::path& path) {
-  std::ofstream out(path, std::ios::binary);
-  const auto check = [&] {
-    if (out) return;
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}. Free some space, or write elsewhere.",
-                    path.filename().string(), std::strerror(errno)));
-  };
+// It gives up once `out` has failed.
+void write_page(const WebPage& page, std::ostream& out) {
   out << fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="jetmatch {}">
+<link rel="icon" href="data:,">
 <title>{}</title>
 <style>
 {}{}</style>
@@ -66,8 +60,7 @@ void write_page(const WebPage& page, const std::filesystem::path& path) {
 {})",
                      version(), as_html(page.title), kSharedStyle, page.style, page.body);
   write_json(out, "data", page.data);
-  for (std::size_t first = 0; first < page.part_count; first += kBatch) {
-    check();
+  for (std::size_t first = 0; first < page.part_count && out; first += kBatch) {
     std::vector<std::string> parts(std::min(kBatch, page.part_count - first));
     tbb::parallel_for(std::size_t{0}, parts.size(),
                       [&](std::size_t i) { parts[i] = page.part(first + i); });
@@ -76,8 +69,23 @@ void write_page(const WebPage& page, const std::filesystem::path& path) {
     }
   }
   out << "<script>\n" << kSharedScript << page.script << "</script>\n</body>\n</html>\n";
+}
+
+}  // namespace
+
+void write_page(const WebPage& page, const std::filesystem::path& path) {
+  std::ofstream out(path, std::ios::binary);
+  write_page(page, out);
   out.close();
-  check();
+  if (out) return;
+  throw std::runtime_error(fmt::format("cannot write {}: {}. Free some space, or write elsewhere.",
+                                       path.filename().string(), std::strerror(errno)));
+}
+
+std::string to_html(const WebPage& page) {
+  std::ostringstream out;
+  write_page(page, out);
+  return std::move(out).str();
 }
 
 std::string data_url(std::string_view picture) {

@@ -25,6 +25,7 @@ struct WebPage {
 
 // Writes straight to `path`, which should be a staged one. Throws if the disk is full.
 void write_page(const WebPage& page, const std::filesystem::path& path);
+[[nodiscard]] std::string to_html(const WebPage& page);
 
 // A JPEG or PNG file's bytes as the address of a picture.
 [[nodiscard]] std::string data_url(std::string_view picture);

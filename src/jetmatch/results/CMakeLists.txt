@@ -1,1 +1,1 @@
-jetmatch_room(results USES report PRIVATE fmt::fmt)
+jetmatch_room(results USES ingest store report PRIVATE fmt::fmt)

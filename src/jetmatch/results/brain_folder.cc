@@ -6,17 +6,17 @@
 
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/damage_files.h"
+#include "jetmatch/io/edits_file.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/place/place_report.h"
 #include "jetmatch/results/earlier_results.h"
-
-#include "jetmatch/results/sections_table.h"
-
-#include "jetmatch/results/summary.h"
-
 #include "jetmatch/results/export_series.h"
+#include "jetmatch/results/hand_edits.h"
+#include "jetmatch/results/sections_table.h"
+#include "jetmatch/results/summary.h"
+#include "jetmatch/store/open_atlas.h"
 
 namespace jetmatch {
 namespace {
@@ -71,6 +71,7 @@ void write_report(const Brain& brain, const fs::path& path) {
 
 void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
   const bool existed = fs::exists(folder);
+  static_cast<void>(EditsFile(folder));
   {
     OutputSet outputs(folder, "place", options.inputs);
     protect_inputs(options, options.inputs, outputs);
@@ -83,34 +84,86 @@ void check_output_folder(const PlaceOptions& options, const fs::path& folder) {
   if (!existed) fs::remove(folder, ignored);
 }
 
-void save(const Brain& brain, const fs::path& folder, Run& run) {
-  const std::vector<ImageSource> sections = files_of(brain.sections);
-  OutputSet outputs(folder, "place", sections);
-  protect_inputs(brain.options, sections, outputs);
+StagedBrain::StagedBrain(const Brain& brain, const fs::path& folder, Run& run)
+    : outputs_(folder, "place", files_of(brain.sections)) {
+  protect_inputs(brain.options, files_of(brain.sections), outputs_);
   const EarlierResults earlier(folder);
   PlacementFile file = file_of(brain);
   const auto write_export = [&](const char* name, const std::string& text) {
-    outputs.write(name, text);
+    outputs_.write(name, text);
     file.hashes[name] = hash_of_export(text);
   };
   {
-    SeriesFile series = export_series(file, outputs, earlier, run);
+    SeriesFile series = export_series(file, outputs_, earlier, run);
     series.name = safe_stem(title_of(brain));
     write_export(kSeriesFileName, to_json(series));
   }
   write_export(kSectionsFileName, to_csv(sections_table(brain)));
   run.for_each("Writing", 2, [&](std::size_t job) {
     if (job == 0)
-      return write_place_report({title_of(brain)}, file, outputs.stage(kReportFileName));
-    outputs.write(kPlacementFileName, to_json(file, folder));
+      return write_place_report({title_of(brain)}, file, outputs_.stage(kReportFileName));
+    outputs_.write(kPlacementFileName, to_json(file, folder));
   });
-  const bool retires_counts = earlier.make_way(outputs);
-  outputs.commit(run.warner());
-  if (retires_counts) {
-    run.warn(fmt::format(
-        "the counts in {} were of an earlier placement, and are removed until regions runs again.",
-        folder.string()));
+  retires_counts_ = earlier.make_way(outputs_);
+}
+
+bool StagedBrain::commit(const FolderLock& lock, Run& run) {
+  outputs_.commit(run.warner(), lock);
+  return retires_counts_;
+}
+
+Brain with_edits_in(const fs::path& folder, const Brain& brain, Run& run) {
+  PlacementFile file{brain};
+  file.exports.resize(brain.sections.size());
+  take_edits(edits_in(folder, brain.atlas, run), file);
+  return static_cast<Brain&&>(file);
+}
+
+void save(const Brain& given, const fs::path& folder, Run& run) {
+  std::vector<Edit> edits = edits_in(folder, given.atlas, run);
+  PlacementFile brain = file_of(given);
+  take_edits(edits, brain);
+  std::ranges::copy_if(edits_of(brain), std::back_inserter(edits), &Edit::says_anything);
+  StagedBrain staged(brain, folder, run);
+
+  // An editor may have saved more in the meantime.
+  const FolderLock lock(folder);
+  EditsFile stored(folder);
+  const bool is_behind = take_edits(stored.edits(), brain) > 0;
+  bool has_news = false;
+  for (const Edit& edit : edits) has_news |= stored.put(edit);
+  if (has_news) stored.write(lock);
+  const bool retired_counts = staged.commit(lock, run);
+  mark_out_of_date(folder, is_behind);
+  if (!retired_counts) return;
+  run.warn(fmt::format(
+      "the counts in {} were of an earlier placement, and are removed until regions runs again.",
+      folder.string()));
+}
+
+std::shared_ptr<const OpenedAtlas> open_atlas_of(const PlacementFile& placed,
+                                                 const std::string& given, Run& run) {
+  const bool ours = !placed.atlas_hash.empty();
+  std::string name = given;
+  if (name.empty()) name = ours ? placed.atlas_folder.string() : kDefaultAtlas;
+  if (ours && given.empty() && !fs::is_directory(name)) {
+    throw std::runtime_error(fmt::format(
+        "the sections were placed in {}, which is no longer in {}. Give its place with --atlas.",
+        placed.atlas_name, name));
   }
+  auto opened = std::make_shared<const OpenedAtlas>(open_atlas(name, run));
+  if (!ours || opened->hash == placed.atlas_hash) return opened;
+  if (opened->atlas.name != placed.atlas_name) {
+    throw std::runtime_error(fmt::format("the sections were placed in {}, but {} is {}.",
+                                         placed.atlas_name, name, opened->atlas.name));
+  }
+  if (given.empty()) {
+    throw std::runtime_error(fmt::format(
+        "{} has changed since the sections were placed. Place them again or, if it still covers "
+        "the same space, name it with --atlas.",
+        name));
+  }
+  return opened;
 }
 
 }  // namespace jetmatch

@@ -1,5 +1,9 @@
 #include "jetmatch/results/earlier_results.h"
 
+#include <algorithm>
+#include <array>
+
+#include "jetmatch/io/edits_file.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
@@ -17,6 +21,13 @@ bool was_edited(const PlacementFile& file, const fs::path& folder, const std::st
          recorded->second != hash_of_export(read_file(folder / name));
 }
 
+bool exports_are_untouched(const fs::path& folder, const ResultsRecord& record) {
+  return std::ranges::all_of(std::array{kSeriesFileName, kSectionsFileName}, [&](const char* name) {
+    return !fs::exists(folder / name) ||
+           (record.contains(name) && record.at(name).hash == hash_of_file(folder / name));
+  });
+}
+
 EarlierResults::EarlierResults(fs::path folder) : folder_(std::move(folder)) {
   try {
     earlier_ = read_placement_file(folder_ / kPlacementFileName);
@@ -31,7 +42,9 @@ EarlierResults::EarlierResults(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     const std::string name = entry.path().filename().string();
     const std::string suffix = lower_case(entry.path().extension().string());
-    if ((suffix != ".json" && suffix != ".xml") || name == kPlacementFileName) continue;
+    if ((suffix != ".json" && suffix != ".xml") || name == kPlacementFileName ||
+        name == kEditsFileName)
+      continue;
     if (!was_edited(earlier_, folder_, name)) continue;
     try {
       for (const SeriesSlice& slice : read_series(entry.path()).slices)

@@ -22,6 +22,11 @@ inline constexpr const char* kReportFileName = "report.html";
 [[nodiscard]] bool was_edited(const PlacementFile& file, const std::filesystem::path& folder,
                               const std::string& name);
 
+// The same for both of the files that people edit, without reading placement.json. False if the
+// folder's record cannot tell.
+[[nodiscard]] bool exports_are_untouched(const std::filesystem::path& folder,
+                                         const ResultsRecord& record);
+
 // What an output folder holds already, and how much of it a new run may replace.
 class EarlierResults {
  public:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace jetmatch {
 namespace {
@@ -42,7 +43,13 @@ std::string summary_of(const Brain& brain) {
       "Placed {} of {} sections in {}: {} ok, {} to check, {} failed, {} excluded.\n",
       count(Status::kOk) + count(Status::kCheck), brain.placements.size(), brain.atlas->atlas.name,
       count(Status::kOk), count(Status::kCheck), count(Status::kFailed), count(Status::kExcluded));
-  for (const std::string& line : brain.summary) text += line + "\n";
+  // A brain that was read from its folder has the lines that are made here, as they were then.
+  static const std::regex kMadeHere(
+      R"(Placed \d+ of |(Series \d+\. )?Cutting angle: |Left and right are assumed: )");
+  for (const std::string& line : brain.summary) {
+    if (!std::regex_search(line, kMadeHere, std::regex_constants::match_continuous))
+      text += line + "\n";
+  }
   for (std::size_t i = 0; i < brain.series.size(); ++i) {
     const std::string line = describe(brain.series[i], brain.options.plane);
     if (line.empty()) continue;

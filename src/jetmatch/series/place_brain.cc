@@ -10,12 +10,11 @@
 #include "jetmatch/series/habits.h"
 #include "jetmatch/series/members.h"
 #include "jetmatch/series/series.h"
+#include "jetmatch/study/edit.h"
 
 namespace jetmatch {
 namespace {
 
-// The longest side of the pictures that placing works on.
-constexpr int kReadSide = 1024;
 // A section may lie this far beyond its neighbours, whose depths are no more exact.
 constexpr double kOrderSlackUnits = 1.5;
 
@@ -52,8 +51,17 @@ Placement without_tissue(const PlaceOptions& options) {
               : "no tissue found: the image is blank, or a crop with no outline (see --partial)"};
 }
 
+// A depth that a person has seen to be right tells the neighbours where they lie.
+void hold_to(const Placement& kept, const AtlasViews& views, Member& member) {
+  Correction& stated = member.stated;
+  if (stated.accept != true && !stated.depth_um && !stated.bregma_mm) return;
+  stated.depth_um =
+      std::clamp(views.depth_of(kept.plane), views.depths().first_um, views.depths().last_um);
+  stated.bregma_mm.reset();
+}
+
 void place_one_series(int series, const Specimens& specimens, const Placer& placer,
-                      const std::map<std::size_t, Placement>& accepted, Brain& brain) {
+                      const std::map<std::size_t, Placement>& kept, Brain& brain) {
   std::vector<Member> members;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < brain.sections.size(); ++row) {
@@ -63,9 +71,7 @@ void place_one_series(int series, const Specimens& specimens, const Placer& plac
     if (*specimen) {
       members.push_back(member_of(section, **specimen, brain.options, placer.views));
       rows.push_back(row);
-      if (!accepted.contains(row)) continue;
-      members.back().stated.depth_um = placer.views.depth_of(accepted.at(row).plane);
-      members.back().stated.bregma_mm.reset();
+      if (kept.contains(row)) hold_to(kept.at(row), placer.views, members.back());
     } else {
       brain.placements[row] = without_tissue(brain.options);
       placer.run.warn(section.title() + ": " + brain.placements[row].note);
@@ -123,14 +129,15 @@ DepthRange between_neighbours(const Brain& brain, const Section& section,
 const std::optional<Specimen>& Specimens::add(const Section& section, const Image& anatomy) {
   auto specimen = (partial_ ? Specimen::of_part : Specimen::of_section)(
       anatomy, square_box(section),
-      {transformed(section.damage, to_square_pixels(section)), shelf_});
+      {transformed(section.damage, to_square_pixels(section)), shelf_,
+       transformed(section.restored, to_square_pixels(section))});
   const std::scoped_lock lock(mutex_);
   return by_key_.emplace(section.key, std::move(specimen)).first->second;
 }
 
 const std::optional<Specimen>& Specimens::add(const Section& section) {
   return add(section,
-             in_square_pixels(section.anatomy.overview(kReadSide), section.scan.pixel_aspect));
+             in_square_pixels(section.anatomy.overview(kSpecimenSide), section.scan.pixel_aspect));
 }
 
 const std::optional<Specimen>* Specimens::find(const Section& section) const {
@@ -139,21 +146,22 @@ const std::optional<Specimen>* Specimens::find(const Section& section) const {
 }
 
 void place(Brain& brain, const Specimens& specimens, const Placer& placer,
-           const std::map<std::size_t, Placement>& accepted) {
+           const std::map<std::size_t, Placement>& kept) {
   for (int series = 0; series < std::ssize(brain.series); ++series) {
-    place_one_series(series, specimens, placer, accepted, brain);
+    place_one_series(series, specimens, placer, kept, brain);
   }
-  for (const auto& [row, placement] : accepted) {
+  for (const auto& [row, placement] : kept) {
     brain.placements[row] = placement;
-    brain.placements[row].accept();
+    if (brain.sections[row].correction.accept == true) brain.placements[row].accept();
   }
 }
 
-void refit(Brain& brain, std::size_t index, const Placer& placer) {
+void refit(Brain& brain, std::size_t index, const Placer& placer,
+           std::optional<DepthRange> depths) {
   const Section& section = brain.sections.at(index);
   Placement& placement = brain.placements[index];
   if (section.correction.exclude == true) {
-    placement = {Status::kExcluded, "excluded by the corrections"};
+    placement = exclusion_of(section);
     return;
   }
   if (section.correction.accept == true && placement.placed()) return placement.accept();
@@ -179,13 +187,26 @@ void refit(Brain& brain, std::size_t index, const Placer& placer) {
       examples.push_back(example_of(brain.sections[i], brain.placements[i], views));
     adopt(habits_of(*series.tilt, examples), member);
   }
-  if (series.spacing_um && section.nr && !member.known.depths && member.landmarks.empty() &&
-      !member.stated.depth_um && !member.stated.bregma_mm) {
-    member.known.depths = between_neighbours(brain, section, fellows, views);
+  const DepthRange in_order = series.spacing_um && section.nr
+                                  ? between_neighbours(brain, section, fellows, views)
+                                  : views.depths();
+  const Correction& stated = member.stated;
+  if (stated.depth_um && !stated.bregma_mm) {
+    member.known.depths = {*stated.depth_um, *stated.depth_um};
+  } else if (depths) {
+    member.known.depths = depths;
+  } else if (series.spacing_um && !member.known.depths && member.landmarks.empty() &&
+             !stated.bregma_mm) {
+    member.known.depths = in_order;
   }
   PlacedSeries placed = place_series(
       placer, {std::move(member)}, {.sharing = Sharing::kNothing, .atlas_suits = !fellows.empty()});
   placement = std::move(placed.placements[0]);
+  if (!placement.placed() || section.correction.accept == true) return;
+  const double depth_um = views.depth_of(placement.plane);
+  if (std::abs(depth_um - std::clamp(depth_um, in_order.first_um, in_order.last_um)) >
+      views.unit_um())
+    placement.doubt("out of order: it does not lie between its neighbours");
 }
 
 }  // namespace jetmatch

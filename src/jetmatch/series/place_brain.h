@@ -8,6 +8,9 @@
 
 namespace jetmatch {
 
+// The longest side of the pictures that placing works on.
+inline constexpr int kSpecimenSide = 1024;
+
 // The sections of a brain as placing sees them. Any number of threads may add at once.
 class Specimens {
  public:
@@ -29,14 +32,15 @@ class Specimens {
   std::map<std::size_t, std::optional<Specimen>> by_key_;
 };
 
-// Places each series of `brain`, and adds to its summary. The sections in `accepted`, by their
-// index, stay as they are there.
+// Places each series of `brain`, and adds to its summary. The sections in `kept`, by their index,
+// stay as they are there.
 void place(Brain& brain, const Specimens& specimens, const Placer& placer,
-           const std::map<std::size_t, Placement>& accepted = {});
+           const std::map<std::size_t, Placement>& kept = {});
 
 // Places section `index` again from its pixels, as its correction now says. It keeps the habits of
-// its series and its place between its neighbours, unless the correction overrules them. One that
-// is accepted stays as it is. Nothing else in the brain changes.
-void refit(Brain& brain, std::size_t index, const Placer& placer);
+// its series and, unless the correction gives a depth, lies between its neighbours or else within
+// `depths`. One that is accepted stays as it is. Nothing else in the brain changes.
+void refit(Brain& brain, std::size_t index, const Placer& placer,
+           std::optional<DepthRange> depths = {});
 
 }  // namespace jetmatch

@@ -97,10 +97,8 @@ void remark_on_atlas(const Placer& placer, std::span<const Member> members, Rema
 PlacedSeries place_series(const Placer& given, std::vector<Member> members,
                           const SeriesOptions& options) {
   const auto is_sparse = [](const Member& member) { return member.as_mounted->closeup().sparse; };
-  std::optional<AtlasViews> rimless;
-  if (2 * std::ranges::count_if(members, is_sparse) > std::ssize(members))
-    rimless = given.views.without_rim();
-  const Placer placer{rimless ? *rimless : given.views, given.album, given.run};
+  const bool sparse = 2 * std::ranges::count_if(members, is_sparse) > std::ssize(members);
+  const Placer placer{sparse ? given.views.without_rim() : given.views, given.album, given.run};
   const AtlasViews& views = placer.views;
   for (Member& member : members) {
     if (member.pixel_size_um && !member.known.log_scale) {

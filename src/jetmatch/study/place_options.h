@@ -38,7 +38,7 @@ struct PlaceOptions {
   // "rows", "columns" or "snake".
   std::string slide_order = "rows";
   std::filesystem::path corrections;
-  // A folder of earlier results, which show what the corrections accept. It need not exist.
+  // A folder of earlier results, with a person's edits and what they accepted. It need not exist.
   std::filesystem::path accepted_in;
   // A table of pixels and the atlas points that they show.
   std::filesystem::path landmarks;

@@ -34,4 +34,9 @@ Placement resized(Placement placement, cv::Size2d from, cv::Size2d to) {
   return placement;
 }
 
+Hemisphere opposite(Hemisphere side) {
+  if (side == Hemisphere::kWhole) return side;
+  return side == Hemisphere::kLeft ? Hemisphere::kRight : Hemisphere::kLeft;
+}
+
 }  // namespace jetmatch

@@ -19,6 +19,8 @@ enum class Status {
 
 enum class Hemisphere { kWhole, kLeft, kRight };
 
+[[nodiscard]] Hemisphere opposite(Hemisphere side);
+
 // Why we believe that left and right are the way round that we report.
 enum class SideSource { kAssumed, kInferred, kUser, kMarked };
 

@@ -1,18 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "jetmatch/geometry/mapping.h"
 #include "jetmatch/image/likeness.h"
-
-#include "jetmatch/study/correction.h"
-
-#include "jetmatch/study/image_source.h"
-
 #include "jetmatch/image/pyramid.h"
+#include "jetmatch/study/correction.h"
+#include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
 
@@ -24,6 +22,10 @@ struct ChannelFile {
   // As in ScanRecord.
   std::string digest;
 };
+
+// Saving a picture again, even as JPEG, keeps this much of its look. A shift by a hundredth does
+// not.
+inline constexpr double kLeastUnchangedLikeness = 0.95;
 
 // What was learnt of a picture when it was opened. The sections on it share this.
 struct ScanRecord {
@@ -75,6 +77,16 @@ struct Section {
   std::vector<Landmark> landmarks;
   // Tissue to leave out of fits, counts and areas.
   Contours damage;
+  // Tissue that a person has painted in, where it was taken for glass.
+  Contours restored;
+  // If a person has divided its slide, the pixels of the file that are its own.
+  Contours claim;
+  // A hash of what --corrections, --landmarks and --damage said of it. Empty if that was nothing.
+  std::string given;
+  // A person has worked on it, so later runs keep its fit.
+  bool by_hand = false;
+  // When a person last changed its picture, in milliseconds since 1970; 0 if never.
+  std::int64_t edited_at = 0;
 
   // Its box in the anatomy channel, with any neighbours on the slide painted out.
   Pyramid anatomy;

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <memory>
 #include <stdexcept>
 
@@ -41,7 +44,8 @@ std::vector<Flag> flags_of(PlaceOptions& options) {
                            {{"rows", "rows"}, {"columns", "columns"}, {"snake", "snake"}})},
       {"--corrections", "FILE", "A table of what you know about single sections",
        &options.corrections},
-      {"--accepted-in", "DIR", "The results that accepted sections were seen in (default: --out)",
+      {"--accepted-in", "DIR",
+       "Earlier results, with your edits and what you accepted (default: --out)",
        &options.accepted_in},
       {"--landmarks", "FILE", "A table of pixels and where they lie: file,x,y,ap_um,dv_um,ml_um",
        &options.landmarks},
@@ -49,6 +53,31 @@ std::vector<Flag> flags_of(PlaceOptions& options) {
        &options.damage},
   };
 }
+
+std::vector<Flag> flags_of(ReviewOptions& options) {
+  return {{"INPUT", "", "The folder that `place` wrote", &options.input, true},
+          {"--port", "N", "The port to serve on (default: any that is free)", &options.port},
+          {"--no-browser", "", "Only print the address", &options.no_browser},
+          {"--atlas", "NAME|DIR", "The atlas that `place` used, if it has moved", &options.atlas}};
+}
+
+namespace {
+
+Command review_command() {
+  const auto options = std::make_shared<ReviewOptions>();
+  return {"review", "Correct placed sections by hand, in the browser", flags_of(*options),
+          [options](Run& run) -> Outcome {
+            Review review(*options, run);
+            fmt::print(
+                "{}\nEach edit is saved at once. To end, press Finish there or Ctrl-C here.\n",
+                review.address());
+            std::fflush(stdout);
+            review.wait(run);
+            return {review.summary()};
+          }};
+}
+
+}  // namespace
 
 std::vector<Command> place_commands() {
   const auto options = std::make_shared<PlaceOptions>();
@@ -68,7 +97,7 @@ std::vector<Command> place_commands() {
     return Outcome{summary_of(result) + "Report: " + (*out / "report.html").string(),
                    static_cast<std::size_t>(failed)};
   };
-  return {{"place", "Find where brain sections lie in an atlas", flags, execute}};
+  return {{"place", "Find where brain sections lie in an atlas", flags, execute}, review_command()};
 }
 
 }  // namespace jetmatch

@@ -7,7 +7,8 @@
 #include "jetmatch/ingest/read_brain.h"
 #include "jetmatch/io/landmarks.h"
 #include "jetmatch/io/spool.h"
-#include "jetmatch/results/accepted.h"
+#include "jetmatch/results/hand_edits.h"
+#include "jetmatch/results/kept_fits.h"
 #include "jetmatch/series/members.h"
 #include "jetmatch/series/place_brain.h"
 #include "jetmatch/series/readings.h"
@@ -28,7 +29,7 @@ void doubt_plane(CuttingPlane better, Brain& brain, Run& run) {
 }
 
 Brain place_in(const std::shared_ptr<const OpenedAtlas>& atlas, Albums& albums,
-               const PlaceOptions& options, Run& reading, Run& run) {
+               const PlaceOptions& options, std::span<const Edit> edits, Run& reading, Run& run) {
   Spool spool(Spool::WithoutDisk::kUseMemory);
   Specimens specimens(options.partial, [&](const cv::Mat1b& pixels) {
     return [&spool, entry = spool.add(pixels)]() -> cv::Mat1b { return spool.read(entry); };
@@ -38,7 +39,7 @@ Brain place_in(const std::shared_ptr<const OpenedAtlas>& atlas, Albums& albums,
   };
   const Reading given{options.plane, options.partial};
   Brain brain = read_brain(
-      options, judge_for(given, placer_for), reading,
+      options, judge_for(given, placer_for), edits, reading,
       [&](const Section& section, const Image& anatomy) { specimens.add(section, anatomy); });
   brain.atlas = atlas;
   const std::optional<Reading> better = better_reading(brain, specimens, placer_for, run);
@@ -46,12 +47,12 @@ Brain place_in(const std::shared_ptr<const OpenedAtlas>& atlas, Albums& albums,
     PlaceOptions as_crops = options;
     as_crops.partial = true;
     Run again = run.without_warnings();
-    brain = place_in(atlas, albums, as_crops, again, run);
+    brain = place_in(atlas, albums, as_crops, edits, again, run);
     brain.summary.emplace_back(
         "The pictures fit clearly better as crops, and were placed as with --partial.");
     return brain;
   }
-  place(brain, specimens, placer_for(given), accepted_placements(brain));
+  place(brain, specimens, placer_for(given), kept_fits(brain, edits, run));
   if (better) doubt_plane(better->plane, brain, run);
   return brain;
 }
@@ -63,7 +64,9 @@ Brain place(const PlaceOptions& options, Run& run) {
   Albums albums(*atlas, options.plane, run);
   check_options(options, albums.views(options.plane));
   check_landmarks(options.landmarks, atlas->atlas);
-  return place_in(atlas, albums, options, run, run);
+  std::vector<Edit> edits = edits_in(options.accepted_in, atlas, run);
+  for (Edit& edit : edits) edit = suited_to(std::move(edit), options, atlas->atlas);
+  return place_in(atlas, albums, options, edits, run, run);
 }
 
 void refit(Brain& brain, std::size_t section, Run& run) {

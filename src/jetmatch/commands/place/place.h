@@ -2,6 +2,7 @@
 
 #include <vector>
 #include "jetmatch/commands/command.h"
+#include "jetmatch/editor/review.h"
 #include "jetmatch/results/brain_folder.h"
 #include "jetmatch/results/sections_table.h"
 #include "jetmatch/results/summary.h"
@@ -19,5 +20,6 @@ void refit(Brain& brain, std::size_t section, Run& run);
 
 // Every flag but --out.
 [[nodiscard]] std::vector<Flag> flags_of(PlaceOptions& options);
+[[nodiscard]] std::vector<Flag> flags_of(ReviewOptions& options);
 
 }  // namespace jetmatch

@@ -106,20 +106,21 @@ function drawSideView({ picture, area }, sections, current, select) {
       svg("title", {}, titleOf(s))))));
 }
 
-function drawSlide(sections, current, select) {
+function drawSlide(sections, current, select, slideOf) {
   byId("slide-card").hidden = current.parts === 1;
   if (current.parts === 1) return;
   const parts = sections.filter((s) => s.file === current.file);
   const [width, height] = current.size;
   const size = width / 26;
-  const href = embedded(`part${parts.find((s) => s.part === 1).index}`).slide;
+  const href = slideOf(parts.find((s) => s.part === 1));
   byId("slide").replaceChildren(svg(
     "svg",
     { class: "picture", viewBox: `0 0 ${width} ${height}` },
     svg("image", { href, width, height, preserveAspectRatio: "none" }),
     parts.flatMap((s) => [
       svg("rect", { ...markOf(s, current, select), x: s.box[0], y: s.box[1], width: s.box[2], height: s.box[3] }),
-      svg("text", { x: s.box[0] + size / 4, y: s.box[1] + size, "font-size": size, "stroke-width": size / 5 }, s.part),
+      svg("text", { x: s.box[0] + size / 4, y: s.box[1] + size, "font-size": size, "stroke-width": size / 5 },
+        s.nr === null || s.nr === s.part ? s.part : `${s.part}: nr ${s.nr}`),
     ])));
 }
 

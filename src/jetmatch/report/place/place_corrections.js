@@ -1,4 +1,4 @@
-// What a person changes in the page, on top of the corrections that this run was given.
+// The page as a file: what a person changes in it, on top of the corrections that this run was given.
 
 const CORRECTION_COLUMNS = [
   "nr", "exclude", "accept", "mirrored", "hemisphere", "depth_um", "bregma_mm", "tilt_ml_deg", "tilt_dv_deg",
@@ -16,6 +16,7 @@ class Corrections {
     byId("flip").addEventListener("input", ({ target }) =>
       this.set("mirrored", target.checked ? !this.section.mirrored : undefined));
     byId("exclude").addEventListener("input", ({ target }) => this.set("exclude", target.checked || null));
+    byId("accept").addEventListener("input", ({ target }) => this.set("accept", target.checked || null));
     byId("undo").addEventListener("click", () => {
       this.section.edits = {};
       this.show(this.section, this.candidates);
@@ -47,10 +48,11 @@ class Corrections {
 
   show(section, candidates = []) {
     Object.assign(this, { section, candidates });
-    const { depth_um, exclude } = Corrections.of(section);
+    const { depth_um, exclude, accept } = Corrections.of(section);
     byId("depth").value = depth_um ?? "";
     byId("flip").checked = "mirrored" in section.edits;
     byId("exclude").checked = Boolean(exclude);
+    byId("accept").checked = Boolean(accept);
     byId("candidates").replaceChildren(...candidates.map(({ depth, score }) => {
       const click = () => {
         const chosen = Corrections.of(section).depth_um === depth ? null : depth;
@@ -89,3 +91,32 @@ class Corrections {
     this.saved = true;
   }
 }
+
+function showEdits() {
+  const { current, detail } = review;
+  const edited = Corrections.isEdited(current);
+  const preview = corrections.candidate()?.overlay;
+  current.item.classList.toggle("corrected", edited || current.byHand);
+  let caption = "";
+  if (edited) caption = "Download the corrections and run place again, or see them fitted at once in jetmatch review.";
+  if (preview) caption = `Rough outlines at ${corrections.candidate().depth} µm. ${caption}`;
+  say(caption || (detail.picture ? "" : "There is no picture of this section."));
+  viewer.overlayWith(preview ?? detail.overlay);
+}
+
+const sections = data.sections.map((section, index) => ({ ...section, index }));
+const corrections = new Corrections(sections, showEdits);
+const review = new Review({
+  detailOf: (section) => embedded(`part${section.index}`),
+  slideOf: (section) => embedded(`part${section.index}`).slide,
+  choose: (section) => review.select(section),
+  shown(section, detail) {
+    corrections.show(section, detail.candidates);
+    showEdits();
+  },
+});
+byId("correct").hidden = byId("download").hidden = !data.correctable;
+onArrowKeys((step) => review.neighbour(step) && review.select(review.neighbour(step)));
+setUpCounts(data, regions);
+review.take(sections, data.summary);
+review.select(review.ordered[0]);

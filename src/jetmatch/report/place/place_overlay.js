@@ -23,11 +23,12 @@ function labelsOf({ width, height, regions, runs }) {
 
 // The borders between pixels of different regions, with the stairs relaxed into curves.
 function outlinesOf(labels, width, height) {
-  const corners = new Map();
+  const corners = [];
+  const places = new Int32Array((width + 1) * (height + 1));
   const corner = (x, y) => {
     const key = y * (width + 1) + x;
-    if (!corners.has(key)) corners.set(key, { x, y, links: [] });
-    return corners.get(key);
+    places[key] ||= corners.push({ x, y, links: [], drawn: false });
+    return corners[places[key] - 1];
   };
   const link = (a, b) => {
     a.links.push(b);
@@ -39,7 +40,7 @@ function outlinesOf(labels, width, height) {
       if (y > 0 && labels[i] !== labels[i - width]) link(corner(x, y), corner(x + 1, y));
     }
   }
-  const free = [...corners.values()].filter((c) => c.links.length === 2);
+  const free = corners.filter((c) => c.links.length === 2);
   for (let pass = 0; pass < 5; pass++) {
     for (const c of free) {
       c.x = (2 * c.x + c.links[0].x + c.links[1].x) / 4;
@@ -51,21 +52,22 @@ function outlinesOf(labels, width, height) {
   const follow = (from, to) => {
     if (to.drawn && to.links.length === 2) return;
     path.moveTo(from.x, from.y);
-    for (; to.links.length === 2 && !to.drawn; [from, to] = [to, to.links[to.links[0] === from ? 1 : 0]]) {
+    while (to.links.length === 2 && !to.drawn) {
+      const next = to.links[to.links[0] === from ? 1 : 0];
       to.drawn = true;
-      path.lineTo(to.x, to.y);
+      path.quadraticCurveTo(to.x, to.y, (to.x + next.x) / 2, (to.y + next.y) / 2);
+      [from, to] = [to, next];
     }
     path.lineTo(to.x, to.y);
   };
-  for (const c of corners.values()) if (c.links.length !== 2) c.links.forEach((to) => follow(c, to));
+  for (const c of corners) if (c.links.length !== 2) c.links.forEach((to) => follow(c, to));
   for (const c of free) follow(c.links[0], c);
-  return path;
+  return { outlines: path, corners };
 }
 
 function unpack(overlay) {
   overlay.labels ??= labelsOf(overlay);
-  overlay.outlines ??= outlinesOf(overlay.labels, overlay.width, overlay.height);
-  return overlay;
+  return overlay.outlines ? overlay : Object.assign(overlay, outlinesOf(overlay.labels, overlay.width, overlay.height));
 }
 
 // The image, the colour around it and an ink that shows on it. Null if there is none.
@@ -73,7 +75,7 @@ async function loadPicture(src) {
   if (!src) return null;
   const image = html("img", { src });
   if (!(await image.decode().then(() => true, () => false))) return null;
-  const context = html("canvas", { width: 16, height: 16 }).getContext("2d");
+  const context = html("canvas", { width: 16, height: 16 }).getContext("2d", { willReadFrequently: true });
   context.drawImage(image, 0, 0, 16, 16);
   const rim = [[0, 4], [0, 8], [0, 12], [15, 4], [15, 8], [15, 12], [8, 0]]
     .map(([x, y]) => [...context.getImageData(x, y, 1, 1).data.slice(0, 3)])
@@ -115,6 +117,7 @@ function drawPicture(canvas, picture, frame, fileToView) {
 const SHADINGS = {
   unmatched: { name: "unlike the atlas", mark: "■", colour: "#00d5c8" },
   damage: { name: "marked as damaged", mark: "▨", colour: "#e0409a", hatched: true },
+  restored: { name: "painted in as tissue", mark: "▨", colour: "#5fd35f", hatched: true },
 };
 
 function hatching(context, colour) {
@@ -124,6 +127,12 @@ function hatching(context, colour) {
   const pattern = context.createPattern(tile.canvas, "repeat");
   pattern.setTransform(new DOMMatrix().rotate(-45));
   return pattern;
+}
+
+function pathOf(outlines, fileToView) {
+  const path = new Path2D();
+  path.addPath(new Path2D(outlines.map((outline) => `M${outline.join(" ")}Z`).join("")), fileToView);
+  return path;
 }
 
 function drawShadings(context, detail, box, fileToView) {
@@ -136,11 +145,9 @@ function drawShadings(context, detail, box, fileToView) {
   const alpha = context.globalAlpha;
   for (const [key, { colour, hatched }] of Object.entries(SHADINGS)) {
     if (!detail[key]) continue;
-    const path = new Path2D();
-    path.addPath(new Path2D(detail[key].map((outline) => `M${outline.join(" ")}Z`).join("")), fileToView);
     context.globalAlpha = alpha * (hatched ? 1 : 0.55);
     context.fillStyle = hatched ? hatching(context, colour) : colour;
-    context.fill(path, "evenodd");
+    context.fill(pathOf(detail[key], fileToView), "evenodd");
   }
   context.restore();
 }

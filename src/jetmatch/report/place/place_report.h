@@ -7,6 +7,7 @@
 
 #include "jetmatch/atlas/atlas.h"
 #include "jetmatch/io/placement_file.h"
+#include "jetmatch/report/page.h"
 
 namespace jetmatch {
 
@@ -45,6 +46,14 @@ struct PlaceReport {
   // One list for each section, or none at all. A sample is drawn where they are many.
   std::vector<std::vector<ReportPoint>> points;
 };
+
+// The page without its data. Its script goes on with one that makes a Review.
+struct PageText {
+  std::string_view body;
+  std::string_view style;
+  std::string_view script;
+};
+[[nodiscard]] PageText place_page();
 
 // Writes straight to `path`, which should be a staged one.
 void write_place_report(const PlaceReport& report, const PlacementFile& file,

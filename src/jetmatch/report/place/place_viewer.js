@@ -2,10 +2,12 @@
 
 const CLASS_COLOURS = ["#ff2d95", "#00c2ff", "#9be000", "#b07cff", "#00d9a3", "#ff8a3d"];
 const STRAY_COLOUR = "#ff3b30";
+const LANDMARK_COLOUR = "#ff2d95";
 
 class Viewer {
   constructor(canvas, regions) {
-    Object.assign(this, { canvas, regions, zoom: new DOMMatrix(), pointed: 0 });
+    // The editor paints under the outlines and over them, and may take the pointer with a tool.
+    Object.assign(this, { canvas, regions, zoom: new DOMMatrix(), pointed: 0, under: [], over: [], tool: null });
     for (const id of ["fade", "colours", "upright", "points"]) {
       byId(id).addEventListener("input", () => this.draw());
     }
@@ -17,11 +19,20 @@ class Viewer {
   }
 
   async show(section, detail) {
-    Object.assign(this, { section, detail, picture: undefined, zoom: new DOMMatrix() });
-    const picture = await loadPicture(detail.picture);
-    if (this.detail !== detail) return;
-    this.picture = picture;
+    if (section !== this.section) this.zoom = new DOMMatrix();
+    if (detail.picture !== this.detail?.picture) this.picture = undefined;
+    Object.assign(this, { section, detail });
+    if (this.picture === undefined) {
+      const picture = await loadPicture(detail.picture);
+      if (this.detail.picture !== detail.picture) return;
+      this.picture = picture;
+    }
     this.draw();
+  }
+
+  // The part of the file that is in view before any zoom.
+  frame() {
+    return this.showsSlide ? [0, 0, ...this.section.size] : this.section.frame;
   }
 
   overlayWith(overlay) {
@@ -33,9 +44,9 @@ class Viewer {
 
   // From the file's pixels to the canvas's, as CSS measures them.
   fileToCanvas() {
-    const angle = byId("upright").checked ? this.section.rotation : 0;
+    const angle = byId("upright").checked && !this.showsSlide ? (this.section.rotation ?? 0) : 0;
     const { clientWidth, clientHeight } = this.canvas;
-    return this.zoom.multiply(fitFrame(this.section.frame, clientWidth, clientHeight, angle));
+    return this.zoom.multiply(fitFrame(this.frame(), clientWidth, clientHeight, angle));
   }
 
   overlayToCanvas() {
@@ -58,27 +69,42 @@ class Viewer {
     // While a picture loads, the last one stays, so that stepping does not flicker.
     if (!section || picture === undefined) return;
     const context = drawPicture(canvas, picture, section.frame, this.fileToCanvas());
+    for (const paint of this.under) paint(context);
+    context.globalAlpha = byId("fade").value / 100;
+    drawShadings(context, this.detail, section.box, this.fileToCanvas());
     if (overlay) {
       useMatrix(context, this.overlayToCanvas());
-      context.globalAlpha = byId("fade").value / 100;
       if (byId("colours").checked) {
         overlay.colours ??= this.painted((region) => (region ? [...this.regions[region].rgb, 150] : null));
         context.drawImage(overlay.colours, 0, 0);
       }
       if (this.pointed) context.drawImage(this.painted((r) => (r === this.pointed ? [255, 214, 0, 110] : null)), 0, 0);
-      drawShadings(context, this.detail, section.box, this.fileToCanvas());
       drawOutlines(context, overlay, this.overlayToCanvas(), picture, 1.2);
     }
     context.globalAlpha = 1;
     useMatrix(context);
     if (byId("points").checked) this.drawPoints(context);
+    this.drawLandmarks(context);
     context.globalAlpha = byId("fade").value / 100;
     if (section.rightward !== undefined) this.drawSides(context);
+    context.globalAlpha = 1;
+    for (const paint of this.over) paint(context);
+  }
+
+  drawLandmarks(context) {
+    Object.assign(context, { fillStyle: LANDMARK_COLOUR, strokeStyle: "#fff", lineWidth: 1.5 });
+    for (const [x, y] of this.detail.landmarks ?? []) {
+      const p = this.fileToCanvas().transformPoint({ x, y });
+      context.beginPath();
+      context.arc(p.x, p.y, 4.5, 0, 2 * Math.PI);
+      context.fill();
+      context.stroke();
+    }
   }
 
   // The animal's left and right, at the edge of the view. They swap as soon as Flip is ticked.
   drawSides(context) {
-    const { rightward, edits } = this.section;
+    const { rightward, edits = {} } = this.section;
     const way = this.fileToCanvas().transformPoint({ x: Math.cos(rightward), y: Math.sin(rightward), w: 0 });
     const [x, y] = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2];
     const reach = Math.min((x - 14) / Math.abs(way.x), (y - 14) / Math.abs(way.y)) * ("mirrored" in edits ? -1 : 1);
@@ -105,7 +131,8 @@ class Viewer {
   }
 
   move(event) {
-    if (event.buttons === 1 && !this.zoom.isIdentity) {
+    if (this.tool?.isAtWork) return this.point(0);
+    if (event.buttons && !this.zoom.isIdentity) {
       return this.look(new DOMMatrix().translate(event.movementX, event.movementY).multiply(this.zoom));
     }
     if (!this.overlay) return;
@@ -125,10 +152,13 @@ class Viewer {
   }
 
   magnify(event) {
+    if (event.shiftKey) return;
     // At full view, scrolling down still scrolls the page.
     if (this.zoom.isIdentity && event.deltaY >= 0) return;
     event.preventDefault();
-    const factor = Math.min(1.2 ** -Math.sign(event.deltaY), 12 / this.zoom.a);
+    const { a, b } = this.fileToCanvas();
+    const most = Math.max(12 / this.zoom.a, this.hasEveryPixel ? 8 / Math.hypot(a, b) : 0);
+    const factor = Math.min(1.2 ** -Math.sign(event.deltaY), most);
     const zoom = new DOMMatrix().scale(factor, factor, 1, event.offsetX, event.offsetY).multiply(this.zoom);
     this.look(zoom.a > 1.01 ? zoom : new DOMMatrix());
   }

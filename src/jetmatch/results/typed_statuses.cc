@@ -1,4 +1,4 @@
-#include "jetmatch/counting/typed_statuses.h"
+#include "jetmatch/results/typed_statuses.h"
 
 #include <fmt/core.h>
 

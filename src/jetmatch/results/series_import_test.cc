@@ -1,4 +1,4 @@
-#include "jetmatch/counting/series.h"
+#include "jetmatch/results/series_import.h"
 
 #include <gmock/gmock.h>
 #include "jetmatch/io/scratch_test.h"
@@ -8,7 +8,7 @@
 namespace jetmatch {
 namespace {
 
-TEST(ApplySeries, KeepsTissueAndMarkingsOfAMovedSectionButNotWhatTheFitSaidOfItself) {
+TEST(ApplySeries, KeepsTissueAndDamageOfAMovedSectionButNotWhatTheFitSaidOfItself) {
   Brain brain = phantom_brain();
   const Contours outline{{{40, 40}, {140, 40}, {140, 100}}};
   brain.sections[0].box = {10, 20, 180, 130};
@@ -26,7 +26,8 @@ TEST(ApplySeries, KeepsTissueAndMarkingsOfAMovedSectionButNotWhatTheFitSaidOfIts
   PlacementFile placed = read_placement_file(scratch / "out/placement.json");
   SeriesFile series = read_series(scratch / "out/quicknii.json");
   series.slices[0].damage = {{{100, 50}, {120, 50}, {120, 70}, {100, 70}}};
-  EXPECT_EQ(apply_series(series, phantom(), placed), 0);
+  EXPECT_THAT(apply_series(series, phantom(), placed), testing::ElementsAre(0));
+  EXPECT_EQ(placed.placements[0].status, Status::kCheck);
   EXPECT_EQ(placed.placements[0].error.at({}), 40);
   EXPECT_EQ(placed.placements[0].unmatched, outline);
   // Marked in the series alone, in both, in the section alone, and in neither.
@@ -39,11 +40,11 @@ TEST(ApplySeries, KeepsTissueAndMarkingsOfAMovedSectionButNotWhatTheFitSaidOfIts
   EXPECT_THAT(damage_at({}), testing::ElementsAre(true, true, true, false));
 
   series.slices[0].anchoring.value()[1] += 3;
-  EXPECT_EQ(apply_series(series, phantom(), placed), 1);
+  EXPECT_THAT(apply_series(series, phantom(), placed), testing::ElementsAre(0));
   const Placement& moved = placed.placements[0];
   EXPECT_EQ(moved.tissue, (Contours{{{50, 60}, {150, 60}, {150, 120}}}));
   EXPECT_TRUE(moved.tissue_is_exact && moved.error.um.empty() && moved.unmatched.empty());
-  EXPECT_EQ(placed.sections[0].landmarks.at(0).pixel, (PixelPoint{15, 26}));
+  EXPECT_TRUE(placed.sections[0].landmarks.empty() && placed.sections[0].correction.accept == true);
   EXPECT_THAT(damage_at({10, 20}), testing::ElementsAre(true, true, true, false));
 }
 

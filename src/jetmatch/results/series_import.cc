@@ -1,4 +1,4 @@
-#include "jetmatch/counting/series.h"
+#include "jetmatch/results/series_import.h"
 
 #include <fmt/format.h>
 
@@ -12,6 +12,7 @@
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/propagate.h"
 #include "jetmatch/measure/section_map.h"
+#include "jetmatch/study/edit.h"
 
 namespace jetmatch {
 namespace {
@@ -107,7 +108,9 @@ void take_correction(Placement corrected, PixelPoint shift, Placement& ours, Sec
   ours = std::move(corrected);
   section.box = section.frame();
   section.damage = transformed(std::move(section.damage), to_frame);
-  for (Landmark& landmark : section.landmarks) landmark.pixel = to_frame(landmark.pixel);
+  section.restored = transformed(std::move(section.restored), to_frame);
+  forget_plane(section);
+  section.correction.accept = true;
 }
 
 }  // namespace
@@ -180,20 +183,22 @@ bool shows_exports(const SeriesFile& series, const PlacementFile& placed) {
          });
 }
 
-std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, PlacementFile& placed) {
+std::vector<std::size_t> apply_series(const SeriesFile& series, const Atlas& atlas,
+                                      PlacementFile& placed) {
   std::vector<Placement> theirs = placements_of(series, atlas);
   std::map<std::string, std::size_t> slices;
   for (std::size_t i = 0; i < theirs.size(); ++i) slices[series.slices[i].filename] = i;
 
   const std::vector<TissueClass> classes = classify(atlas.ontology);
-  std::size_t changed = 0;
+  std::vector<std::size_t> changed;
   for (std::size_t i = 0; i < placed.sections.size(); ++i) {
     Placement& ours = placed.placements[i];
     if (!ours.placed()) continue;
     const auto slice = slices.find(placed.exports[i].picture);
     if (slice == slices.end() || !theirs[slice->second].placed()) {
       ours = {Status::kExcluded, "was taken out of the series by hand"};
-      ++changed;
+      placed.sections[i].correction.exclude = true;
+      changed.push_back(i);
       continue;
     }
     Section& section = placed.sections[i];
@@ -202,12 +207,14 @@ std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, Placement
     const SeriesSlice& saved = series.slices[slice->second];
     const Placement corrected = std::move(theirs[slice->second]);
     const SeriesSlice exported = as_exported(saved, ours, section, atlas);
-    if (series.holds_markers ? moves_tissue(ours, exported, corrected, section, atlas, classes)
-                             : !keeps_anchoring(saved, exported)) {
+    const bool moved = series.holds_markers
+                           ? moves_tissue(ours, exported, corrected, section, atlas, classes)
+                           : !keeps_anchoring(saved, exported);
+    if (moved) {
       take_correction(resized(corrected, {saved.width, saved.height}, frame.size()), shift, ours,
                       section);
-      ++changed;
     }
+    if (moved || !saved.damage.empty()) changed.push_back(i);
     if (saved.damage.empty()) continue;
     add_damage(
         {&saved.damage, 1},

@@ -5,7 +5,6 @@
 #include "jetmatch/base/run.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/io/series_file.h"
-#include "jetmatch/store/open_atlas.h"
 
 namespace jetmatch {
 
@@ -22,8 +21,9 @@ void check_target(const SeriesFile& series, const std::filesystem::path& path, c
 // Whether the series has slices, and each is a picture that `place` exported.
 [[nodiscard]] bool shows_exports(const SeriesFile& series, const PlacementFile& placed);
 
-// Takes over what a person changed in such a series, and returns the number of sections changed.
-// Those become `ok`, and sections whose slice was removed become `excluded`.
-std::size_t apply_series(const SeriesFile& series, const Atlas& atlas, PlacementFile& placed);
+// Takes over what a person changed in such a series, and returns the sections that changed. Those
+// that moved are accepted, and those whose slice was removed are excluded.
+[[nodiscard]] std::vector<std::size_t> apply_series(const SeriesFile& series, const Atlas& atlas,
+                                                    PlacementFile& placed);
 
 }  // namespace jetmatch

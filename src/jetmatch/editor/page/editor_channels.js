@@ -1,0 +1,61 @@
+// Each channel's colour and contrast. What a person sets holds for that channel of every section.
+
+const PRIMARIES = ["#ff0000", "#00ff00", "#0000ff"];
+const SIGNAL_COLOURS = ["#00ff00", "#ff00ff", "#00c8ff", "#ff8000", "#ffff00"];
+// The sliders reach this many times the span that suits a channel, unless its values end sooner.
+const SLIDER_SPANS = 4;
+
+class Channels {
+  constructor(link) {
+    Object.assign(this, { link, chosen: new Map(), file: null, channels: null });
+  }
+
+  async show(section) {
+    if (section.file === this.file) return;
+    Object.assign(this, { file: section.file, channels: null });
+    const found = await this.link.ask("channels", { section: section.id }).catch((error) => error);
+    if (section.file !== this.file) return;
+    if (found instanceof Error) {
+      return byId("channels").replaceChildren(html("p", { class: "faint" }, `The scan cannot be shown: ${found.message}`));
+    }
+    let signals = 0;
+    this.channels = found.map((channel, i) => {
+      const isGrey = channel.anatomy && !channel.primary;
+      const colour = channel.primary ? PRIMARIES[i] : isGrey ? "#ffffff" : SIGNAL_COLOURS[signals++ % SIGNAL_COLOURS.length];
+      const most = Math.max(channel.high, Math.min(channel.fullScale, channel.low + SLIDER_SPANS * (channel.high - channel.low)));
+      const key = `${channel.name} ${channel.fullScale}`;
+      return { ...channel, key, colour, on: channel.primary || isGrey || found.length <= 4, least: Math.min(0, channel.low), most, ...this.chosen.get(key) };
+    });
+    const heading = (text) => html("span", { class: "faint" }, text);
+    byId("channels").replaceChildren(...["", "", "Black", "White"].map(heading), ...this.channels.flatMap((channel) => this.rowOf(channel)));
+    viewer.draw();
+  }
+
+  rowOf(channel) {
+    const setter = (key, read) => ({ target }) => {
+      channel[key] = read(target);
+      this.chosen.set(channel.key, { ...this.chosen.get(channel.key), [key]: channel[key] });
+      viewer.draw();
+    };
+    const slider = (key, name) => html("input", {
+      type: "range", min: channel.least, max: Math.max(channel.most, channel[key]), step: "any", value: channel[key],
+      "aria-label": `${name} of ${channel.name}`, input: setter(key, (input) => input.valueAsNumber),
+    });
+    return [
+      html("label", { title: channel.name },
+        html("input", { type: "checkbox", checked: channel.on ? "" : null, input: setter("on", (input) => input.checked) }),
+        channel.name),
+      html("input", { type: "color", value: channel.colour, "aria-label": `Colour of ${channel.name}`, input: setter("colour", (input) => input.value) }),
+      slider("low", "Black"),
+      slider("high", "White"),
+    ];
+  }
+
+  // As the program takes them. Null until the section's channels are known.
+  dyesOf(section) {
+    if (section.file !== this.file || !this.channels) return null;
+    const rgb = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+    return this.channels.flatMap(({ on, colour, low, high, least, most }, i) =>
+      (on ? [[i, rgb(colour), low, Math.max(high, low + (most - least) / 1000)]] : []));
+  }
+}
