@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/series/habits.h"
 #include "jetmatch/series/members.h"
 #include "jetmatch/series/series.h"
@@ -17,6 +18,9 @@ namespace {
 
 // A section may lie this far beyond its neighbours, whose depths are no more exact.
 constexpr double kOrderSlackUnits = 1.5;
+// A sound fit leaves less than this many times as much unexplained as its nearest fellows do.
+constexpr double kMostUnexplained = 1.7;
+constexpr std::size_t kNearestFellows = 4;
 
 SeriesOptions series_options(const PlaceOptions& options) {
   const Sharing sharing = options.independent ? Sharing::kNothing
@@ -99,6 +103,17 @@ std::vector<std::size_t> sound_fellows(const Brain& brain, std::size_t index) {
       fellows.push_back(i);
   }
   return fellows;
+}
+
+// A person's word is not weighed against chance, so a slip of the hand shows only here.
+bool fits_far_worse(const Brain& brain, std::size_t index, std::vector<std::size_t> fellows) {
+  const auto apart = [&](std::size_t i) { return std::max(i, index) - std::min(i, index); };
+  std::ranges::stable_sort(fellows, {}, apart);
+  std::erase_if(fellows, [&](std::size_t i) { return brain.placements[i].score <= 0; });
+  fellows.resize(std::min(fellows.size(), kNearestFellows));
+  const auto unexplained = [&](std::size_t i) { return 1 - brain.placements[i].score; };
+  return !fellows.empty() &&
+         unexplained(index) > kMostUnexplained * median_of(measured(fellows, unexplained));
 }
 
 Example example_of(const Section& section, const Placement& placement, const AtlasViews& views) {
@@ -207,6 +222,8 @@ void refit(Brain& brain, std::size_t index, const Placer& placer,
   if (std::abs(depth_um - std::clamp(depth_um, in_order.first_um, in_order.last_um)) >
       views.unit_um())
     placement.doubt("out of order: it does not lie between its neighbours");
+  if (fits_far_worse(brain, index, fellows))
+    placement.doubt("it fits far worse than its neighbours");
 }
 
 }  // namespace jetmatch
