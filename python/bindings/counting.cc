@@ -18,6 +18,16 @@ RegionsResult regions_of(Call& call, const nb::dict& keywords, const Brain& brai
 }  // namespace
 
 void define_counting_commands(nb::module_& module) {
+  define_command(module, "detect", detect);
+  nb::class_<DetectResult>(module, "Cells")
+      .def("save", saver<DetectResult>())
+      .def("summary", [](const DetectResult& result) { return text(summary_of(result)); })
+      .def("table",
+           [](const DetectResult& result) { return columns_and_rows(cells_table(result)); })
+      .def("settings",
+           [](const DetectResult& result) { return text(to_json(CountSettings{result.channels})); })
+      .def("failed_inputs", [](const DetectResult& result) { return result.failed_inputs; });
+
   define_command(module, "regions", regions);
   // The brain may share the pixels of arrays.
   module.def("regions_of", regions_of, nb::keep_alive<0, 3>());
@@ -25,6 +35,13 @@ void define_counting_commands(nb::module_& module) {
       .def_ro("failed_inputs", &RegionsResult::failed_inputs)
       .def("points",
            [](const RegionsResult& result) { return columns_and_rows(points_table(result)); })
+      .def("injections",
+           [](const RegionsResult& result) { return columns_and_rows(injections_table(result)); })
+      .def("injection_regions",
+           [](const RegionsResult& result) {
+             return columns_and_rows(injection_regions_table(result));
+           })
+      .def("settings", [](const RegionsResult& result) { return text(to_json(result.settings)); })
       .def("files",
            [](const RegionsResult& result) {
              nb::list names;

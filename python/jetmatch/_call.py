@@ -16,7 +16,7 @@ from . import _core
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-PATH_FLAGS = ("corrections", "landmarks", "damage", "structures", "images")
+PATH_FLAGS = ("corrections", "landmarks", "damage", "structures", "images", "masks")
 
 
 class JetmatchWarning(UserWarning):
@@ -74,7 +74,7 @@ def _as_flag(name: str, value: object) -> object:
     """Turns what is natural in Python into what the flag takes."""
     if isinstance(value, np.generic):
         value = value.item()
-    if name in ("channel", "measure") and isinstance(value, int):
+    if name == "channel" and isinstance(value, int):
         return str(value)
     if name == "depth_range" and isinstance(value, tuple | list):
         return ":".join(map(str, value))

@@ -10,18 +10,47 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from ._call import PathLike, as_path, call, run
+from ._call import PathLike, Result, as_path, call, run
+from ._images import Images, sources
 from ._keywords import keywords_of
 from .brainglobe import atlas_argument
 from .microscopy import refresh_conversions
-from .options import RegionsOptions
+from .options import DetectOptions, RegionsOptions
 from .sections import Placement, SectionsResult
-from .table import Table
+from .table import Table, Tabular
 
 if TYPE_CHECKING:
     import pandas
 
-PointTable: TypeAlias = Union[PathLike, "pandas.DataFrame"]
+PointTable: TypeAlias = Union[PathLike, "pandas.DataFrame", "Cells"]
+
+
+REPEATED_FLAGS = (
+    "channel",
+    "detect",
+    "measure",
+    "diameter",
+    "diameter_px",
+    "threshold",
+    "signal_threshold",
+)
+
+
+class Cells(Result, Tabular):
+    def __init__(self, result: Any, options: Mapping[str, Any], out: PathLike | None) -> None:
+        super().__init__(result, options, out)
+        #: How many images could not be used. Each gave a warning.
+        self.failed_inputs: int = result.failed_inputs()
+        #: For each channel: its class, background, diameter and threshold.
+        self.settings: list[dict[str, Any]] = json.loads(result.settings())["detect"]
+
+    @property
+    def table(self) -> Table:
+        """A row for each cell, and one with no position for each image that has none."""
+        return Table(*self._result.table())
+
+    def __repr__(self) -> str:
+        return str(self._result.summary())
 
 
 class Regions(SectionsResult):
@@ -29,6 +58,8 @@ class Regions(SectionsResult):
         super().__init__(result, options, out)
         #: How many tables and images could not be used. Each gave a warning.
         self.failed_inputs: int = result.failed_inputs
+        #: What counting.json holds.
+        self.settings: dict[str, Any] = json.loads(result.settings())
 
     @property
     def regions(self) -> Table:
@@ -40,6 +71,16 @@ class Regions(SectionsResult):
         """The rows of points.csv: each point with its place in the atlas."""
         return Table(*self._result.points())
 
+    @property
+    def injections(self) -> Table:
+        """The rows of injections.csv: each site's centre and volume."""
+        return Table(*self._result.injections())
+
+    @property
+    def injection_regions(self) -> Table:
+        """The rows of injection_regions.csv: each site's share by region."""
+        return Table(*self._result.injection_regions())
+
     def labels(self, file: str) -> NDArray[np.uint32]:
         """The region id of every pixel of an image, named as in the `file` column."""
         files = self._result.files()
@@ -50,6 +91,14 @@ class Regions(SectionsResult):
 
     def _section_count(self) -> int:
         return len(self._result.files())
+
+
+@keywords_of("detect")
+def detect(
+    inputs: Images, *, out: PathLike | None = None, **options: Unpack[DetectOptions]
+) -> Cells:
+    """Finds nuclei or cell bodies in images. `out` names a CSV file to write as well."""
+    return Cells(run("detect", options, input=sources(inputs), **_repeated(options)), options, out)
 
 
 @keywords_of("regions")
@@ -64,10 +113,10 @@ def regions(
     """Labels the regions of placed sections, and counts cells in them.
 
     `placement` is a result of `place`, its folder, or a QuickNII, VisuAlign or DeepSlice series.
-    `points` are files or data frames with the columns file, x and y. `atlas` defaults to the one
-    that `place` used. Nothing is written unless `out` names a folder.
+    `points` are results of `detect`, or files or data frames with the columns file, x and y.
+    `atlas` defaults to the one that `place` used. Nothing is written unless `out` names a folder.
     """
-    given: dict[str, object] = {"atlas": atlas_argument(atlas)}
+    given: dict[str, object] = {"atlas": atlas_argument(atlas), **_repeated(options)}
     brain = []
     series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
     if series:
@@ -76,12 +125,21 @@ def regions(
     elif isinstance(placement, Placement):
         brain = [placement._result]
         refresh_conversions(placement._files)
-    is_one = isinstance(points, str | os.PathLike) or hasattr(points, "to_csv")
+    is_one = isinstance(points, str | os.PathLike | Cells) or hasattr(points, "to_csv")
     tables: Any = [points] if is_one else points
     with tempfile.TemporaryDirectory(prefix="jetmatch-") as scratch:
         files = [_as_file(table, Path(scratch, str(i))) for i, table in enumerate(tables)]
         result = run("regions_of" if brain else "regions", options, *brain, points=files, **given)
     return Regions(result, options, out)
+
+
+def _repeated(options: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The flags that take one value or several, as the program gets them."""
+    return {
+        name: [str(each) for each in np.atleast_1d(np.asarray(value, object))]
+        for name, value in options.items()
+        if name in REPEATED_FLAGS and value is not None
+    }
 
 
 def _scans_of(results: Path) -> list[Path]:
@@ -96,5 +154,8 @@ def _as_file(table: PointTable, folder: Path) -> Path:
     if isinstance(table, str | os.PathLike):
         return as_path(table)
     folder.mkdir()
-    table.to_csv(folder / "points.csv", index=False)
+    if isinstance(table, Cells):
+        table.save(folder / "points.csv")
+    else:
+        table.to_csv(folder / "points.csv", index=False)
     return folder / "points.csv"

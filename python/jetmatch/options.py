@@ -1,6 +1,6 @@
 """The keywords of each command. They are the program's flags; help(function) explains them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypedDict
 
 from ._call import PathLike
@@ -131,8 +131,22 @@ class StackOptions(SeriesOptions, total=False):
     model: Literal["translation", "rigid", "similarity", "affine", "elastic"]
 
 
-class RegionsOptions(Running, total=False):
-    measure: int | str
+class CellOptions(Running, total=False):
+    diameter: float | Sequence[float]
+    diameter_px: float | Sequence[float]
+    threshold: float | Sequence[float]
+    background: Literal["dark", "bright"]
     pixel_size: float
+
+
+class DetectOptions(CellOptions, total=False):
+    channel: int | str | Sequence[int | str]
+
+
+class RegionsOptions(CellOptions, total=False):
+    detect: int | str | Sequence[int | str]
+    masks: PathLike
+    measure: int | str | Sequence[int | str]
+    signal_threshold: float | Sequence[float]
     images: PathLike
     damage: PathLike

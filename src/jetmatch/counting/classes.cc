@@ -69,6 +69,7 @@ std::vector<PointClass> assign_classes(std::span<LocatedTable> tables, const Sur
         std::ranges::replace(group, own, earlier);
       return found->second.first;
     };
+    for (const std::string& name : tables[t].sought) index_of(name);
     if (!table.class_column) {
       const auto index = index_of(name_by_file ? name_from_file(tables[t], survey) : "");
       for (LocatedPoint& point : tables[t].points) point.point_class = index;
@@ -92,8 +93,10 @@ std::vector<PointClass> assign_classes(std::span<LocatedTable> tables, const Sur
         name.empty() && seen.size() > 1 ? "unclassified" : name, std::vector<bool>(sections)});
     for (std::size_t t = 0; t < tables.size(); ++t) {
       // A table with no points at all says that there are none of any class.
-      const bool blank = std::ranges::none_of(
-          tables[t].points, [](const LocatedPoint& p) { return p.pixel.has_value(); });
+      const bool blank = tables[t].sought.empty() &&
+                         std::ranges::none_of(tables[t].points, [](const LocatedPoint& p) {
+                           return p.pixel.has_value();
+                         });
       if (group[t] != group[origin.second] && !(blank && !name_by_file)) continue;
       for (std::size_t i = 0; i < sections; ++i)
         added.counted[i] = added.counted[i] || tables[t].covers[i];

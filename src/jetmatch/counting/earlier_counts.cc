@@ -59,7 +59,7 @@ Table with_earlier_counts(const Table& measured, const OutputSet& output) {
 
   std::map<Key, std::size_t> rows;
   for (std::size_t row = 0; row < fresh.size(); ++row) rows.emplace(key_of(fresh, row), row);
-  const std::size_t kept = *fresh.find({"mean_intensity"});
+  const std::size_t kept = *fresh.find({"examined_mm2"}) + 1;
   Table table{measured.columns};
   for (std::size_t row = 0; row < counts.size(); ++row) {
     const auto found = rows.find(key_of(counts, row));

@@ -242,6 +242,26 @@ std::string_view reason_for(Fate fate) {
   return kReasons[static_cast<std::size_t>(fate)];
 }
 
+LocatedTable locate(const FoundPoints& found, const Survey& survey, Run& run) {
+  LocatedTable result{.table = parse_point_table(found.csv, found.name),
+                      .covers = std::vector<bool>(survey.placed.sections.size()),
+                      .found_here = true,
+                      .sought = found.classes};
+  std::vector<Rows> rows(survey.images.size());
+  for (std::uint32_t row = 0; row < found.images.size(); ++row) {
+    result.points.push_back({Fate::kNoPosition, found.images[row], result.table.position(row)});
+    rows[found.images[row]].push_back(row);
+  }
+  run.for_each("Locating points", rows.size(), [&](std::size_t i) {
+    if (!rows[i].empty()) locate_on(survey, survey.images[i], rows[i], result.points);
+  });
+  add_margins(survey, result.points, run);
+  for (const std::size_t image : found.examined) {
+    for (const std::size_t section : survey.images[image].sections) result.covers[section] = true;
+  }
+  return result;
+}
+
 LocatedTable locate(PointTable table, const Survey& survey, const ImageIndex& index, Run& run) {
   LocatedTable result{std::move(table)};
   ImageMatcher matcher(survey, index, result.table);

@@ -54,7 +54,25 @@ struct LocatedTable {
   std::size_t misfits = 0;
   // For the summary, if positions are not read as they first seemed.
   std::string note;
+  // Whether we found its points ourselves, and then the classes that were looked for.
+  bool found_here = false;
+  std::vector<std::string> sought;
 };
+
+// Points that we found ourselves, so that their images and their unit are beyond doubt.
+struct FoundPoints {
+  // What stands for the file.
+  std::filesystem::path name;
+  // With the columns file, x, y and class.
+  std::string csv;
+  // These are indices into Survey::images: of each row, and of all that were looked at.
+  std::vector<std::uint32_t> images;
+  std::vector<std::size_t> examined;
+  // These count as zero, if no point has them.
+  std::vector<std::string> classes;
+};
+
+[[nodiscard]] LocatedTable locate(const FoundPoints& found, const Survey& survey, Run& run);
 
 // Takes each row to its image, section, atlas point and region, and warns of names that match no
 // image. Throws std::runtime_error if the unit cannot be settled, or if every point is lost.

@@ -1,25 +1,28 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "jetmatch/counting/signal.h"
+#include "jetmatch/counting/options.h"
+#include "jetmatch/counting/survey.h"
+#include "jetmatch/io/count_settings.h"
+#include "jetmatch/measure/injection.h"
 #include "jetmatch/measure/intensity.h"
 
 namespace jetmatch {
 
+// One channel throughout a survey.
 struct Measurement {
-  std::vector<Intensity> zones;
-  double full_scale = 0;
-  // What the file calls the channel, if anything.
-  std::string channel;
+  MeasuredChannel settings;
+  // By section, then by zone. Empty for a section that is not placed or could not be read.
+  std::vector<std::vector<Intensity>> sections;
+  // By series.
+  std::vector<std::vector<InjectionSite>> injections;
+  std::size_t failed_inputs = 0;
 };
 
-// Sums every pixel of one channel of a placed section, as the file holds it. Throws
-// std::runtime_error if the image cannot be read or has no such channel. `labels` are its series'.
-[[nodiscard]] Measurement measure(const Survey& survey, const SurveyedImage& image,
-                                  std::size_t section, const std::string& channel,
-                                  std::span<const std::string> labels, Run& run);
+// Sums every pixel of the channel `options.measure[index]` on the placed sections. Warns of images
+// that cannot be read, and throws std::runtime_error if none can or they cannot be averaged.
+[[nodiscard]] Measurement measure(const Survey& survey, const RegionsOptions& options,
+                                  std::size_t index, Run& run);
 
 }  // namespace jetmatch

@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include "jetmatch/counting/cell_options.h"
 #include "jetmatch/study/brain.h"
 
 namespace jetmatch {
@@ -20,14 +21,20 @@ struct RegionsOptions {
   // larger copies of those that were placed.
   std::filesystem::path images;
   std::vector<std::filesystem::path> points;
-  // A channel's name or number; empty to measure none.
-  std::string measure;
+  // Channels, by name or number.
+  std::vector<std::string> measure;
   // Of the images that were counted.
   std::optional<double> pixel_size_um;
   // As in PlaceOptions, and in addition to the damage that `place` was given.
   std::filesystem::path damage;
   // In place of `input`: the brain itself, as `place` gave it.
   std::shared_ptr<const Brain> brain;
+  // With no channels, no cells are sought. Its `bright_field` also holds for `measure`.
+  CellOptions detect;
+  // A folder of label or binary images, named after the images.
+  std::filesystem::path masks;
+  // How far beyond the background signal lies: one number, or one for each of `measure`.
+  std::vector<std::string> signal_thresholds;
 };
 
 }  // namespace jetmatch

@@ -7,8 +7,10 @@
 #include <map>
 #include <set>
 
+#include "jetmatch/counting/cell_channels.h"
+#include "jetmatch/counting/failures.h"
+#include "jetmatch/counting/found_cells.h"
 #include "jetmatch/counting/image_matcher.h"
-#include "jetmatch/counting/measure.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -16,15 +18,6 @@ namespace {
 
 // A few points always fall just off the tissue. More suggest a wrong unit, image or placement.
 constexpr double kUsualLoss = 0.05;
-
-// Warns of each failure if anything succeeded, and throws the first otherwise.
-std::size_t report_failures(const std::vector<std::string>& failures, bool any_done, Run& run) {
-  for (std::size_t i = 0; i < failures.size(); ++i) {
-    if (!any_done) throw std::runtime_error(failures[i]);
-    if (i == 0 || failures[i] != failures[i - 1]) run.warn(failures[i]);
-  }
-  return failures.size();
-}
 
 void locate_points(RegionsResult& result, Run& run) {
   std::vector<std::string> failures;
@@ -40,6 +33,7 @@ void locate_points(RegionsResult& result, Run& run) {
     if (failure) failures.push_back(*failure);
   }
   result.failed_inputs += report_failures(failures, !result.tables.empty(), run);
+  add_found_cells(result, index, run);
 }
 
 struct Losses {
@@ -54,7 +48,13 @@ Losses losses_of(const RegionsResult& result) {
   Losses losses;
   std::map<Fate, std::size_t> fates;
   for (const LocatedTable& table : result.tables) {
-    for (const LocatedPoint& point : table.points) ++fates[point.fate];
+    for (const LocatedPoint& point : table.points) {
+      ++fates[point.fate];
+      // What we find on the glass casts no doubt on its unit or its image.
+      const bool astray = point.fate != Fate::kCounted && point.fate != Fate::kDamaged &&
+                          point.fate != Fate::kNoPosition && point.fate != Fate::kNotCell;
+      if (astray && !table.found_here) ++losses.stray;
+    }
   }
   fates.erase(Fate::kNoPosition);
   fates.erase(Fate::kNotCell);
@@ -63,7 +63,6 @@ Losses losses_of(const RegionsResult& result) {
     if (fate == Fate::kCounted) continue;
     losses.reasons += fmt::format("{}{}: {}", losses.lost > 0 ? "; " : "", reason_for(fate), count);
     losses.lost += count;
-    if (fate != Fate::kDamaged) losses.stray += count;
   }
   return losses;
 }
@@ -81,10 +80,6 @@ std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
       std::ranges::all_of(work, [](auto item) { return item.first->pixel_size_um.has_value(); });
 
   std::vector<SectionTally> tallies(survey.placed.sections.size());
-  std::vector<std::string> failures(work.size());
-  std::vector<double> full_scales(work.size());
-  std::vector<std::string> channels(work.size());
-  const std::vector<std::vector<std::string>> labels = channel_labels(survey);
   run.for_each("Measuring regions", work.size(), [&](std::size_t i) {
     const SurveyedImage* image = work[i].first;
     const std::size_t section = work[i].second;
@@ -98,48 +93,41 @@ std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
     for (Zone zone = 0; zone < std::ssize(areas); ++zone) {
       if (areas[zone] > 0) tally.zones[zone].area_um2 = areas[zone];
     }
-    if (result.options.measure.empty()) return;
-    const auto failure = failure_of([&] {
-      const auto [zones, full_scale, channel] =
-          measure(survey, *image, section, result.options.measure, labels[tally.series], run);
+    for (std::size_t c = 0; c < result.measurements.size(); ++c) {
+      const std::vector<Intensity>& zones = result.measurements[c].sections[section];
       for (Zone zone = 0; zone < std::ssize(zones); ++zone) {
-        if (zones[zone].pixels > 0) tally.zones[zone].intensity = zones[zone];
+        if (zones[zone].pixels == 0) continue;
+        tally.zones[zone].intensities.resize(c + 1);
+        tally.zones[zone].intensities[c] = zones[zone];
       }
-      full_scales[i] = full_scale;
-      channels[i] = channel;
-    });
-    failures[i] = failure.value_or("");
+    }
   });
-  std::erase(failures, "");
-  result.failed_inputs += report_failures(failures, failures.size() < work.size(), run);
-  std::set<double> depths(full_scales.begin(), full_scales.end());
-  depths.erase(0);
-  if (depths.size() > 1) {
-    throw std::runtime_error(fmt::format(
-        "the images differ in bit depth (full scale {}), so their values cannot be averaged. Save "
-        "them alike, or leave out --measure.",
-        fmt::join(depths, " and ")));
-  }
-  for (std::size_t i = 0, first = 0; i < work.size() && parse_number(result.options.measure); ++i) {
-    if (channels[first].empty() ||
-        tallies[work[i].second].series != tallies[work[first].second].series)
-      first = i;
-    if (channels[i].empty() || folded(channels[i]) == folded(channels[first])) continue;
-    throw std::runtime_error(
-        fmt::format("channel {} is {} in {}, but {} in {}. Give --measure the channel's name.",
-                    result.options.measure, channels[first], work[first].first->source.name,
-                    channels[i], work[i].first->source.name));
-  }
   return tallies;
+}
+
+void check(const RegionsOptions& options) {
+  if (const double size = options.pixel_size_um.value_or(1); !std::isfinite(size) || size <= 0) {
+    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
+  }
+  const CellOptions& cells = options.detect;
+  if (cells.channels.empty() &&
+      !(cells.diameters_um.empty() && cells.diameters_px.empty() && cells.thresholds.empty()))
+    throw std::invalid_argument("--diameter and --threshold are for --detect, which is not given");
+  if (options.measure.empty() && !options.signal_thresholds.empty())
+    throw std::invalid_argument("--signal-threshold is for --measure, which is not given");
+  std::set<std::string> seen;
+  for (const std::string& channel : options.measure) {
+    if (!seen.insert(folded(channel)).second)
+      throw std::invalid_argument(fmt::format("--measure {} is given twice", channel));
+  }
 }
 
 }  // namespace
 
 RegionsResult regions(const RegionsOptions& options, Run& run) {
-  if (const double size = options.pixel_size_um.value_or(1); !std::isfinite(size) || size <= 0) {
-    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
-  }
+  check(options);
   RegionsResult result{options, open_survey(options, run)};
+  std::erase(result.options.measure, "");
   const Survey& survey = result.survey;
   result.failed_inputs = survey.failed_inputs;
   locate_points(result, run);
@@ -148,6 +136,12 @@ RegionsResult regions(const RegionsOptions& options, Run& run) {
           ? std::vector<PointClass>{{"", std::vector(survey.placed.sections.size(), true)}}
           : assign_classes(result.tables, survey);
 
+  for (std::size_t c = 0; c < result.options.measure.size(); ++c) {
+    const Measurement& added =
+        result.measurements.emplace_back(measure(survey, result.options, c, run));
+    result.settings.measured.push_back(added.settings);
+    result.failed_inputs += added.failed_inputs;
+  }
   std::vector<SectionTally> tallies = tally_sections(result, run);
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     for (const PointClass& c : result.classes) tallies[i].counted.push_back(c.counted[i]);
@@ -193,6 +187,16 @@ std::string summary_of(const RegionsResult& result) {
   if (placed < placements.size()) {
     lines.push_back(fmt::format("Left out, as failed or excluded: {}.",
                                 counted(placements.size() - placed, "section")));
+  }
+  std::ranges::copy(describe(result.settings.detected), std::back_inserter(lines));
+  for (const Measurement& channel : result.measurements) {
+    std::size_t sites = 0;
+    for (const auto& series : channel.injections) sites += series.size();
+    lines.push_back(fmt::format("Measured channel {}, {}, with --signal-threshold {}{}.",
+                                channel.settings.channel,
+                                channel.settings.bright_field ? "dark on bright" : "bright on dark",
+                                channel.settings.threshold,
+                                sites > 0 ? "; injections.csv has " + counted(sites, "site") : ""));
   }
   if (!result.tables.empty()) {
     const auto [points, lost, stray, reasons] = losses_of(result);

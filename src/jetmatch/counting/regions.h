@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "jetmatch/counting/classes.h"
+#include "jetmatch/counting/measure.h"
 #include "jetmatch/counting/options.h"
 #include "jetmatch/io/table.h"
 #include "jetmatch/measure/totals.h"
@@ -24,6 +25,10 @@ struct RegionsResult {
   bool specimen_areas = false;
   // Tables and images that could not be used.
   std::size_t failed_inputs = 0;
+  CountSettings settings;
+  // One for each of `options.measure`.
+  std::vector<Measurement> measurements;
+  std::vector<std::filesystem::path> mask_files;
 };
 
 // Labels the regions of placed sections, counts the points in each and measures its brightness.
@@ -32,6 +37,9 @@ struct RegionsResult {
 // As in regions.csv and points.csv.
 [[nodiscard]] Table regions_table(const RegionsResult& result);
 [[nodiscard]] Table points_table(const RegionsResult& result);
+// As in injections.csv and injection_regions.csv.
+[[nodiscard]] Table injections_table(const RegionsResult& result);
+[[nodiscard]] Table injection_regions_table(const RegionsResult& result);
 
 // The region id of each pixel in some rows of one of the survey's images; the bits are unsigned.
 [[nodiscard]] cv::Mat1i label_image(const RegionsResult& result, std::size_t image,
@@ -39,7 +47,7 @@ struct RegionsResult {
 
 [[nodiscard]] std::string summary_of(const RegionsResult& result);
 
-// Writes regions.csv, points.csv, labels/, outlines/ and report.html: all or none. A result with
+// Writes the tables, counting.json, labels/, outlines/ and report.html: all or none. A result with
 // a measure and no points keeps the counts that the folder has.
 void save(const RegionsResult& result, const std::filesystem::path& folder, Run& run);
 

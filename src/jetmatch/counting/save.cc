@@ -122,6 +122,7 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
   OutputSet output(folder, "regions", inputs);
   for (const fs::path& table : result.options.points) output.protect(table);
   for (const fs::path& file : result.survey.damage_files) output.protect(file);
+  for (const fs::path& file : result.mask_files) output.protect(file);
   output.retire_results_of("regions");
 
   if (!result.tables.empty()) save_points(result, output.stage(kPointsFileName), run);
@@ -129,13 +130,22 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
   const bool adds_measure = result.tables.empty() && !result.options.measure.empty() &&
                             output.earlier().contains(kPointsFileName) &&
                             fs::exists(folder / kRegionsFileName);
+  CountSettings settings = result.settings;
   if (adds_measure) {
+    if (output.earlier().contains(kCountSettingsFileName))
+      settings.detected = read_count_settings(folder / kCountSettingsFileName).detected;
     output.write(kRegionsFileName, to_csv(with_earlier_counts(regions_table(result), output)));
     // The report shows the points, and no intensities.
     for (const char* name : {kPointsFileName, kReportFileName}) output.spare(name);
   } else {
     output.write(kRegionsFileName, to_csv(regions_table(result)));
     run.with_threads([&] { write_report(result, output.stage(kReportFileName)); });
+  }
+  if (!settings.detected.empty() || !settings.measured.empty())
+    output.write(kCountSettingsFileName, to_json(settings));
+  if (const Table sites = injections_table(result); !sites.rows.empty()) {
+    output.write("injections.csv", to_csv(sites));
+    output.write("injection_regions.csv", to_csv(injection_regions_table(result)));
   }
   output.commit(run.warner());
 }

@@ -10,11 +10,11 @@ namespace {
 
 constexpr std::array kLeading{"file", "x", "y"};
 constexpr std::array kAdded{
-    "ap_um", "dv_um",  "ml_um", kBrainGlobeColumn, "region_id", "acronym",  "side", "class",
-    "part",  "status", "note",  "series",          "error_um",  "border_um"};
-constexpr double kSquareMicronsInMm2 = 1e6;
-
-std::string side_name(bool right) { return right ? "right" : "left"; }
+    "ap_um",    "dv_um",     "ml_um",        kBrainGlobeColumn, "region_id",   "acronym",
+    "side",     "class",     "part",         "status",          "note",        "series",
+    "error_um", "border_um", "bregma_ap_mm", "bregma_dv_mm",    "bregma_ml_mm"};
+constexpr std::array kMeasured{"mean_intensity", "saturated_fraction", "pixels", "corrected_mean",
+                               "area_fraction"};
 
 Cell ratio(double part, double whole, int decimals) {
   return whole > 0 ? rounded(part / whole, decimals) : Cell();
@@ -31,14 +31,22 @@ bool is_repeated(const PointTable& table, std::size_t column) {
 
 }  // namespace
 
+std::array<Cell, 3> bregma_cells(const Atlas& atlas, MicronPoint point) {
+  const std::optional<MicronPoint> um = atlas.from_bregma(point);
+  if (!um) return {};
+  return {rounded(-um->ap / 1000, 3), rounded(um->dv / 1000, 3), rounded(um->ml / 1000, 3)};
+}
+
 Table regions_table(const RegionsResult& result) {
   const Ontology& ontology = result.survey.placed.atlas->atlas.ontology;
-  const bool measured = !result.options.measure.empty();
+  const std::vector<std::string>& channels = result.options.measure;
   Table table{{"region_id", "acronym", "name", "parent_id", "side", "class", "status", "count",
                "own_count", "area_mm2", "area_kind", "density_per_mm2", "sections",
                "sections_without_points", "area_without_points_mm2", "series", "examined_mm2"}};
-  if (measured)
-    table.columns.insert(table.columns.end(), {"mean_intensity", "saturated_fraction", "pixels"});
+  for (const std::string& channel : channels) {
+    for (const std::string column : kMeasured)
+      table.columns.push_back(channels.size() > 1 ? column + "_" + valid_utf8(channel) : column);
+  }
   // Classes share their tissue, so it stands once, and a sum over them cannot count it twice. If
   // they were counted on different sections, no area serves them all.
   const bool share_tissue = std::ranges::all_of(
@@ -59,10 +67,13 @@ Table regions_table(const RegionsResult& result) {
         std::int64_t{total.sections}, std::int64_t{total.uncounted_sections},
         rounded(total.uncounted_area_um2 / kSquareMicronsInMm2, 6), std::int64_t{total.series + 1},
         rounded(area, 6)});
-    if (!measured) continue;
-    const auto [pixels, sum, saturated] = total.intensity;
-    row.insert(row.end(), {ratio(sum, pixels, 6), ratio(saturated, pixels, 6),
-                           static_cast<std::int64_t>(pixels)});
+    for (std::size_t c = 0; c < channels.size(); ++c) {
+      const auto [pixels, sum, saturated, excess, signal] =
+          c < total.intensities.size() ? total.intensities[c] : Intensity();
+      row.insert(row.end(), {ratio(sum, pixels, 6), ratio(saturated, pixels, 6),
+                             static_cast<std::int64_t>(pixels), ratio(excess, pixels, 6),
+                             ratio(signal, pixels, 6)});
+    }
   }
   return table;
 }
@@ -136,6 +147,8 @@ void PointRows::fill(std::size_t table, std::size_t row, std::vector<Cell>& cell
   }));
   cells.push_back(rounded(point.error_um, 0));
   cells.push_back(from(Fate::kCounted, [&] { return rounded(point.border_um, 1); }));
+  for (const Cell& mm : bregma_cells(atlas, p))
+    cells.push_back(point.fate >= Fate::kOffTissue ? mm : Cell());
 }
 
 Table points_table(const RegionsResult& result) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,13 @@ namespace jetmatch {
 
 // Only points.csv has this column, which tells it from a user's table of the same name.
 inline constexpr const char* kBrainGlobeColumn = "ml_brainglobe_um";
+
+inline constexpr double kSquareMicronsInMm2 = 1e6;
+
+[[nodiscard]] inline std::string side_name(bool right) { return right ? "right" : "left"; }
+
+// Millimetres anterior, ventral and to the right of bregma; empty if the atlas has none.
+[[nodiscard]] std::array<Cell, 3> bregma_cells(const Atlas& atlas, MicronPoint point);
 
 // The rows of points.csv one at a time, since a million of them as cells take a gigabyte.
 class PointRows {

@@ -48,12 +48,15 @@ BoxReader::~BoxReader() = default;
 
 const ImageInfo& BoxReader::info() const { return state_->layout.info; }
 
+bool BoxReader::is_tiled() const { return state_->layout.tiled; }
+
 cv::Mat BoxReader::read(const cv::Rect& box) {
   return decode::naming(state_->source, [&] {
     std::vector<cv::Mat> channels;
     for (int plane = 0; plane < std::ssize(state_->planes); ++plane) {
       for (const cv::Mat& band : state_->bands_of(plane, box)) channels.push_back(band);
     }
+    if (channels.size() == 1) return channels[0];
     cv::Mat pixels;
     cv::merge(channels, pixels);
     return pixels;

@@ -15,6 +15,8 @@ class BoxReader {
   ~BoxReader();
 
   [[nodiscard]] const ImageInfo& info() const;
+  // Whether a box costs only its own pixels, so that a second reader repeats no work.
+  [[nodiscard]] bool is_tiled() const;
 
   // Every channel, interleaved, in the file's own depth (float if OpenCV has none such). What is
   // transparent is white in 8-bit colour and black otherwise. `box` must lie within the image.

@@ -164,11 +164,12 @@ void mark_qupath_objects(PointTable& table) {
   }
 }
 
-UserTable rows_of(const std::filesystem::path& path, std::span<const Spelling> known) {
+UserTable rows_of(std::string_view bytes, const std::filesystem::path& path,
+                  std::span<const Spelling> known) {
   std::vector<std::string> expected{"file", "x", "y", "class", "image", "label"};
   for (const Spelling& spelling : known) expected.insert(expected.end(), {spelling.x, spelling.y});
-  std::string bytes = read_file(path);
-  if (const auto markers = parse_cell_counter(bytes, path.string())) bytes = to_csv(*markers);
+  if (const auto markers = parse_cell_counter(bytes, path.string()))
+    return UserTable::parse(to_csv(*markers), path.string(), expected);
   return UserTable::parse(bytes, path.string(), expected);
 }
 
@@ -182,8 +183,12 @@ std::optional<PixelPoint> PointTable::position(std::size_t row) const {
 }
 
 PointTable read_point_table(const std::filesystem::path& path) {
+  return parse_point_table(read_file(path), path);
+}
+
+PointTable parse_point_table(std::string_view bytes, const std::filesystem::path& path) {
   const std::vector<Spelling> known = spellings();
-  PointTable table{path, rows_of(path, known)};
+  PointTable table{path, rows_of(bytes, path, known)};
   const UserTable& rows = table.rows;
 
   const auto present = [&](const Spelling& s) { return rows.find({s.x}) && rows.find({s.y}); };

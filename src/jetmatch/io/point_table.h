@@ -50,5 +50,8 @@ struct PointTable {
 
 // Errors are std::runtime_error and name the file.
 [[nodiscard]] PointTable read_point_table(const std::filesystem::path& path);
+// `path` stands for the file.
+[[nodiscard]] PointTable parse_point_table(std::string_view bytes,
+                                           const std::filesystem::path& path);
 
 }  // namespace jetmatch

@@ -1,1 +1,1 @@
-jetmatch_room(measure USES study)
+jetmatch_room(measure USES study PRIVATE PkgConfig::hwy)

@@ -5,8 +5,9 @@
 namespace jetmatch {
 namespace {
 
-void add(Intensity& sum, const Intensity& more) {
-  sum = {sum.pixels + more.pixels, sum.sum + more.sum, sum.saturated + more.saturated};
+void add(std::vector<Intensity>& sums, std::span<const Intensity> more) {
+  sums.resize(std::max(sums.size(), more.size()));
+  for (std::size_t c = 0; c < more.size(); ++c) sums[c] += more[c];
 }
 
 std::map<Zone, ZoneTally> with_descendants(const SectionTally& section, const Ontology& ontology) {
@@ -16,7 +17,7 @@ std::map<Zone, ZoneTally> with_descendants(const SectionTally& section, const On
          region = ontology[region].parent) {
       ZoneTally& sum = zones[zone_of(region, is_right(zone))];
       sum.area_um2 += own.area_um2;
-      add(sum.intensity, own.intensity);
+      add(sum.intensities, own.intensities);
       for (const auto& [point_class, count] : own.counts) sum.counts[point_class] += count;
     }
   }
@@ -41,7 +42,7 @@ std::vector<ZoneTotal> total(std::span<const SectionTally> sections, const Ontol
       for (std::size_t c = 0; c < section.counted.size(); ++c) {
         if (c == classes.size()) classes.push_back({zone, c, section.doubtful, section.series});
         ZoneTotal& sum = classes[c];
-        add(sum.intensity, tally.intensity);
+        add(sum.intensities, tally.intensities);
         (section.counted[c] ? sum.area_um2 : sum.uncounted_area_um2) += tally.area_um2;
         (section.counted[c] ? sum.sections : sum.uncounted_sections) += 1;
         sum.count += count_in(zones, zone, c);

@@ -12,7 +12,8 @@ namespace jetmatch {
 // What one zone of one section holds, without its descendants.
 struct ZoneTally {
   double area_um2 = 0;
-  Intensity intensity;
+  // By channel.
+  std::vector<Intensity> intensities;
   // By class of point.
   std::map<std::size_t, std::int64_t> counts;
 };
@@ -41,8 +42,8 @@ struct ZoneTotal {
   // Over those that were not.
   double uncounted_area_um2 = 0;
   int uncounted_sections = 0;
-  // Over both.
-  Intensity intensity;
+  // Over both, by channel. Channels at the end may be missing, if they have no pixels.
+  std::vector<Intensity> intensities;
 };
 
 // The zones that any section shows: by series, the sure sections' first, then in the order of the

@@ -119,7 +119,7 @@ decode::Layout decode::layout_of_file(const std::filesystem::path& path, Selecti
   Layout layout = layout_of_header(header.get());
   const auto add_level = [&](double step, const std::string& options) {
     layout.levels.push_back({{step, step}, [=](int, Access access) {
-                               return raster_of(load(loader, path, options, access));
+                               return raster_of(load(loader, path, options, access), access);
                              }});
   };
   add_level(1, "");

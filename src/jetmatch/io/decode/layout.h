@@ -38,6 +38,8 @@ struct Layout {
   bool alpha = false;
   // Whether each plane is one channel that a palette has painted in red, green and blue.
   bool painted = false;
+  // Whether any part can be decoded by itself.
+  bool tiled = false;
   // As in EXIF, 1 to 8.
   int orientation = 1;
   // Full resolution first.

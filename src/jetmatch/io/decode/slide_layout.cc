@@ -54,6 +54,7 @@ Layout layout_of_slide(const std::filesystem::path& path) {
     return number_in_header(header.get(), "openslide." + name);
   };
   Layout layout = layout_of_header(header.get());
+  layout.tiled = true;
   set_pixel_size(layout.info, {property("mpp-x"), property("mpp-y")});
   const cv::Rect slide(-cvRound(property("bounds-x")), -cvRound(property("bounds-y")),
                        cvRound(property("level[0].width")), cvRound(property("level[0].height")));
@@ -61,11 +62,11 @@ Layout layout_of_slide(const std::filesystem::path& path) {
   for (int level = 0;; ++level) {
     const double step = level == 0 ? 1 : property(fmt::format("level[{}].downsample", level));
     if (level > 0 && !(step > 1)) return layout;
-    layout.levels.push_back({{step, step}, [=](int, Access access) {
-                               return raster_of(load(kLoader, path,
-                                                     fmt::format("autocrop=true,level={}", level),
-                                                     access));
-                             }});
+    layout.levels.push_back(
+        {{step, step}, [=](int, Access access) {
+           return raster_of(
+               load(kLoader, path, fmt::format("autocrop=true,level={}", level), access), access);
+         }});
   }
 }
 

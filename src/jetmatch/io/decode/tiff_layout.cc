@@ -117,9 +117,10 @@ class LevelFinder {
       }
       std::vector<std::unique_ptr<Raster>> planes;
       for (const Selected& plane : channels[channel]) {
-        planes.push_back(direct || plane.page.needs_own_reader()
+        const bool sooner = access == Access::kAnyOrder && plane.page.has_plain_tiles();
+        planes.push_back(direct || sooner || plane.page.needs_own_reader()
                              ? raster_of_page(path, plane.page)
-                             : raster_of(load("tiffload", path, plane.options, access)));
+                             : raster_of(load("tiffload", path, plane.options, access), access));
       }
       return projected(std::move(planes), darkest);
     };
@@ -187,6 +188,7 @@ Layout layout_of_tiff(const std::filesystem::path& path, Selection selection) {
 
   Layout layout = layout_of_page(path, first, chosen.pages[0][0], direct);
   name_channels(layout, first, chosen);
+  layout.tiled = first.tiled;
   ImageInfo& info = layout.info;
   if (whole.pixel_um) set_pixel_size(info, *whole.pixel_um);
   info.calibration = index->calibration;

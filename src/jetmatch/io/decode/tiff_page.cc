@@ -66,12 +66,12 @@ class BlockRaster : public Raster {
 
   [[nodiscard]] cv::Mat strip(const cv::Rect& area) override {
     cv::Mat result(area.size(), type_);
-    for (int y = area.y; y < area.br().y; ++y) {
-      const int top = y / block_.rows * block_.rows;
+    for (int top = area.y / block_.rows * block_.rows; top < area.br().y; top += block_.rows) {
       const cv::Rect wanted(area.x, top, area.width,
                             std::min(block_.rows, page_.size.height - top));
       if (wanted != held_area_) hold(wanted);
-      held_.row(y - top).copyTo(result.row(y - area.y));
+      const cv::Rect shared = wanted & area;
+      held_(shared - wanted.tl()).copyTo(result(shared - area.tl()));
     }
     return result;
   }
@@ -86,9 +86,9 @@ class BlockRaster : public Raster {
       cv::Mat target = held_(shared - area.tl());
       for (int sample = 0; sample < page_.samples; sample += block_.channels()) {
         read_block(corner, sample);
-        cv::Mat values;
+        cv::Mat values = page_.planar ? cv::Mat() : target;
         block_(shared - corner).convertTo(values, target.depth());
-        page_.planar ? cv::insertChannel(values, target, sample) : values.copyTo(target);
+        if (page_.planar) cv::insertChannel(values, target, sample);
       }
     }
     held_area_ = area;
@@ -178,6 +178,7 @@ Page current_page(TIFF* tiff) {
   page.reduced = (tag<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
   page.upright = tag<std::uint16_t>(tiff, TIFFTAG_ORIENTATION) == ORIENTATION_TOPLEFT;
   page.tiled = TIFFIsTiled(tiff) != 0;
+  page.compression = tag<std::uint16_t>(tiff, TIFFTAG_COMPRESSION);
   std::uint16_t count = 0;
   std::uint16_t* extras = nullptr;
   if (TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extras) != 0 && count == 1) {

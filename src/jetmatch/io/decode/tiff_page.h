@@ -32,6 +32,7 @@ struct Page {
   bool alpha = false;
   bool planar = false;
   bool tiled = false;
+  int compression = COMPRESSION_NONE;
   // By its resolution tags.
   PixelPoint pixel_um;
   // Whether it is marked as a smaller copy of another page.
@@ -55,6 +56,12 @@ struct Page {
     return has_values && upright &&
            (format == SAMPLEFORMAT_IEEEFP || bits == 16 ||
             (bits == 8 && format == SAMPLEFORMAT_UINT));
+  }
+  // Whether it also gives them just as libvips would, which keeps rows of tiles in memory.
+  [[nodiscard]] bool has_plain_tiles() const {
+    return tiled && is_plain() && samples == 1 && photometric == PHOTOMETRIC_MINISBLACK &&
+           (compression == COMPRESSION_NONE || compression == COMPRESSION_LZW ||
+            compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE);
   }
   [[nodiscard]] bool holds_same(const Page& other) const {
     return samples == other.samples && bits == other.bits && format == other.format;

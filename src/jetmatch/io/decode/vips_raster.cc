@@ -50,22 +50,26 @@ int depth_of(VipsBandFormat format) {
 // Asking a region for pixels decodes them on this thread; libvips's own pool never starts.
 class VipsRaster : public Raster {
  public:
-  explicit VipsRaster(VipsHandle image)
-      : image_(std::move(image)), region_(vips_region_new(image_.get())) {
-    if (!region_) throw_damaged();
-  }
+  VipsRaster(VipsHandle image, Access access) : image_(std::move(image)), access_(access) {}
 
   [[nodiscard]] cv::Size size() const override { return {image_->Xsize, image_->Ysize}; }
 
   [[nodiscard]] cv::Mat strip(const cv::Rect& area) override {
+    std::unique_ptr<VipsRegion, Unref> region = std::move(region_);
+    if (!region) region.reset(vips_region_new(image_.get()));
     const VipsRect wanted{area.x, area.y, area.width, area.height};
-    if (vips_region_prepare(region_.get(), &wanted) != 0) throw_damaged();
-    return {area.size(), CV_MAKETYPE(depth_of(image_->BandFmt), image_->Bands),
-            VIPS_REGION_ADDR(region_.get(), area.x, area.y), VIPS_REGION_LSKIP(region_.get())};
+    if (!region || vips_region_prepare(region.get(), &wanted) != 0) throw_damaged();
+    cv::Mat pixels(area.size(), CV_MAKETYPE(depth_of(image_->BandFmt), image_->Bands),
+                   VIPS_REGION_ADDR(region.get(), area.x, area.y), VIPS_REGION_LSKIP(region.get()));
+    // A region belongs to its thread, and the next box may be asked for on another.
+    if (access_ == Access::kAnyOrder) return pixels.clone();
+    region_ = std::move(region);
+    return pixels;
   }
 
  private:
   VipsHandle image_;
+  Access access_;
   std::unique_ptr<VipsRegion, Unref> region_;
 };
 
@@ -112,8 +116,8 @@ VipsHandle load(const char* loader, const std::filesystem::path& path, const std
   return image;
 }
 
-std::unique_ptr<Raster> raster_of(VipsHandle image) {
-  return std::make_unique<VipsRaster>(std::move(image));
+std::unique_ptr<Raster> raster_of(VipsHandle image, Access access) {
+  return std::make_unique<VipsRaster>(std::move(image), access);
 }
 
 Layout layout_of_header(VipsImage* image) {

@@ -20,7 +20,7 @@ using VipsHandle = std::unique_ptr<VipsImage, Unref>;
 [[nodiscard]] VipsHandle load(const char* loader, const std::filesystem::path& path,
                               const std::string& options = {}, Access access = Access::kTopDown);
 
-[[nodiscard]] std::unique_ptr<Raster> raster_of(VipsHandle image);
+[[nodiscard]] std::unique_ptr<Raster> raster_of(VipsHandle image, Access access);
 
 // All that the header tells of a single plane, with no levels yet.
 [[nodiscard]] Layout layout_of_header(VipsImage* image);

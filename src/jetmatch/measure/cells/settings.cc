@@ -1,0 +1,189 @@
+#include "jetmatch/measure/cells/settings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "jetmatch/base/statistics.h"
+#include "jetmatch/measure/cells/finder.h"
+#include "jetmatch/measure/patches.h"
+
+namespace jetmatch {
+namespace {
+
+// The series is sampled in patches of this side, and in more of them if few cells show.
+constexpr int kPatchSide = 512;
+constexpr std::size_t kFewPatches = 32;
+constexpr std::size_t kManyPatches = 128;
+constexpr std::size_t kEnoughCells = 30;
+// Neither noise nor the grain of tissue scores so much.
+constexpr double kSureScore = 8;
+
+// A blob speaks for a size by nearly its area, or the many specks would outvote the cells, and
+// steeply by its likeness to a disc, or clusters would. It says little if it differs from that size
+// by more than this many octaves.
+constexpr double kSizePower = 1.6;
+constexpr double kLikenessPower = 4;
+constexpr double kSizeOctaves = 0.55;
+// Blobs that are mostly less like discs than this are a mesh of fibres.
+constexpr double kLeastLikeness = 0.4;
+// Blobs that are not this much wider than the least size that is tried are dust.
+constexpr double kOverDust = 1.25;
+
+// As the threshold doubles, the count of specks and grain falls several times over, and that of
+// cells by less than this. The threshold is put where the one gives way to the other.
+constexpr double kCellsKeptOnDoubling = 0.565;
+constexpr double kLeastThreshold = 5;
+constexpr double kLeastSureShare = 0.1;
+constexpr double kHighestBend = 16;
+constexpr double kThresholdStep = 1.03;
+// People pass over what has less than this share of the typical cell's score. Where that is beyond
+// the highest bend, the image is so clean that only the smaller share is needed.
+constexpr double kLeastShareOfTypical = 0.3;
+constexpr double kLeastShareIfClean = 0.15;
+
+struct Sample {
+  const CellImage* image = nullptr;
+  std::vector<Image> patches;
+  float least_noise = 0;
+};
+
+std::vector<Sample> samples_of(std::span<const CellImage> images, std::size_t patches, Run& run) {
+  std::vector<Sample> samples(images.size());
+  run.for_each(images.size(), [&](std::size_t i) {
+    Sample& sample = samples[i] = {&images[i]};
+    const std::size_t each = std::max<std::size_t>(1, patches / images.size());
+    // The search for its cells will say what is wrong with it.
+    std::ignore = failure_of([&] {
+      const Pyramid pixels = images[i].open();
+      for (const cv::Rect& box : patches_of({{}, pixels.size()}, kPatchSide, each)) {
+        run.throw_if_cancelled();
+        sample.patches.push_back(pixels.read(box));
+        sample.least_noise = std::max(sample.least_noise, least_noise_of(sample.patches.back()));
+      }
+    });
+  });
+  return samples;
+}
+
+// Their diameters are in the series' unit.
+std::vector<FoundCell> cells_in(std::span<const Sample> samples, double diameter, double threshold,
+                                Run& run) {
+  std::vector<std::vector<FoundCell>> by_sample(samples.size());
+  run.for_each(samples.size(), [&](std::size_t i) {
+    const auto& [image, patches, least_noise] = samples[i];
+    if (diameter / image->pixel < kLeastDiameterPx) return;
+    std::vector<BlobView> views;
+    std::vector<Ground> blocks;
+    for (const Image& patch : patches) {
+      const Reduction reduction(
+          patch.size(), view_size(patch.size(), diameter / image->pixel, image->pixel_aspect));
+      Image view = Image::zeros(reduction.size());
+      reduction.add(patch, {}, view, {});
+      std::ranges::copy(views.emplace_back(with_margin(view)).grounds(),
+                        std::back_inserter(blocks));
+    }
+    Ground ground = ground_of(blocks);
+    ground.noise = std::max(ground.noise, least_noise);
+    for (const BlobView& view : views)
+      std::ranges::copy(view.cells(ground, threshold), std::back_inserter(by_sample[i]));
+  });
+  std::vector<FoundCell> cells;
+  for (const auto& some : by_sample) cells.insert(cells.end(), some.begin(), some.end());
+  for (FoundCell& cell : cells) cell.diameter_px *= static_cast<float>(diameter / kViewDiameter);
+  return cells;
+}
+
+double typical_diameter(std::span<const FoundCell> cells) {
+  return median_of(measured(cells, [](const FoundCell& cell) { return cell.diameter_px; }));
+}
+
+std::optional<double> find_diameter(std::span<const Sample> samples, const CellSearch& search,
+                                    Run& run) {
+  std::optional<double> best;
+  double most = 0;
+  for (int rung = 0;; ++rung) {
+    const double diameter = search.least_diameter * std::pow(std::numbers::sqrt2, rung);
+    if (diameter > search.most_diameter) break;
+    const std::vector<FoundCell> cells = cells_in(samples, diameter, kSureScore, run);
+    double evidence = 0;
+    for (const FoundCell& cell : cells) {
+      const double misfit = std::log2(cell.diameter_px / diameter) / kSizeOctaves;
+      evidence += std::log(cell.score / kSureScore) * std::pow(diameter, kSizePower) *
+                  std::pow(cell.likeness, kLikenessPower) * std::exp(-misfit * misfit);
+    }
+    const double likeness =
+        median_of(measured(cells, [](const FoundCell& c) { return c.likeness; }));
+    if (evidence <= most || likeness < kLeastLikeness ||
+        typical_diameter(cells) < kOverDust * search.least_diameter)
+      continue;
+    most = evidence;
+    best = typical_diameter(cells);
+  }
+  if (!best) return best;
+  const std::vector<FoundCell> cells = cells_in(samples, *best, kSureScore, run);
+  return std::clamp(cells.empty() ? *best : typical_diameter(cells), search.least_diameter,
+                    search.most_diameter);
+}
+
+// `cells` are all that reach kLeastThreshold over the root of 2.
+double find_threshold(std::span<const FoundCell> cells) {
+  std::vector<double> scores = measured(cells, [](const FoundCell& cell) { return cell.score; });
+  std::ranges::sort(scores);
+  const auto count_from = [&](double least) {
+    return static_cast<double>(scores.end() - std::ranges::lower_bound(scores, least));
+  };
+  // With no bend, the cells themselves lie near the noise, unless hardly any stands clear of it.
+  double threshold = count_from(kSureScore) > kLeastSureShare * count_from(kLeastThreshold)
+                         ? kLeastThreshold
+                         : kSureScore;
+  for (int step = 0;; ++step) {
+    const double score = kLeastThreshold * std::pow(kThresholdStep, step);
+    if (score > kHighestBend) break;
+    if (count_from(score * std::numbers::sqrt2) >
+        kCellsKeptOnDoubling * count_from(score / std::numbers::sqrt2)) {
+      threshold = score;
+      break;
+    }
+  }
+  scores.erase(scores.begin(), std::ranges::lower_bound(scores, threshold));
+  const double typical = median_of(scores);
+  return std::max({threshold, std::min(kLeastShareOfTypical * typical, kHighestBend),
+                   kLeastShareIfClean * typical});
+}
+
+double to_three_digits(double value) {
+  const double scale = std::pow(10, std::max(0.0, 2 - std::floor(std::log10(value))));
+  return std::round(value * scale) / scale;
+}
+
+}  // namespace
+
+CellSettings find_cell_settings(std::span<const CellImage> images, const CellSearch& search,
+                                Run& run) {
+  if (search.diameter && search.threshold) return {*search.diameter, *search.threshold};
+  CellSettings settings;
+  std::size_t sampled = 0;
+  for (const std::size_t patches : {kFewPatches, kManyPatches}) {
+    const std::vector<Sample> samples = samples_of(images, patches, run);
+    std::size_t count = 0;
+    for (const Sample& sample : samples) count += sample.patches.size();
+    if (std::exchange(sampled, count) == count && count > 0) break;
+
+    settings.diameter =
+        search.diameter
+            ? *search.diameter
+            : to_three_digits(find_diameter(samples, search, run).value_or(search.usual_diameter));
+    const std::vector<FoundCell> cells =
+        cells_in(samples, settings.diameter, kLeastThreshold / std::numbers::sqrt2, run);
+    const auto sure = static_cast<std::size_t>(
+        std::ranges::count_if(cells, [](const FoundCell& c) { return c.score >= kSureScore; }));
+    settings.supported = sure > 0;
+    settings.threshold = search.threshold.value_or(
+        to_three_digits(settings.supported ? find_threshold(cells) : kSureScore));
+    if (sure >= kEnoughCells) break;
+  }
+  return settings;
+}
+
+}  // namespace jetmatch
