@@ -79,7 +79,9 @@ def settings_of(out: Path) -> Any:
 
 def write_mosaic(path: Path, side: int, dtype: type, compression: str | None) -> None:
     """Real c-Fos fields, mirrored so that they join. 16 bits get four more bits of noise."""
-    field = np.array(Image.open(DATA / "cells/lab-wue1/images/0001.png")).astype(dtype)
+    field: NDArray[Any] = np.array(Image.open(DATA / "cells/lab-wue1/images/0001.png")).astype(
+        dtype
+    )
     if dtype == np.uint16:
         field = 16 * field + np.random.default_rng(0).integers(0, 16, field.shape, np.uint16)
     unit = np.pad(field, [(0, len(field))] * 2, "symmetric")

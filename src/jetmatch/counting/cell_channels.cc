@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <opencv2/core.hpp>
 
 #include "jetmatch/base/statistics.h"
+#include "jetmatch/image/tissue.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/cells/labelling.h"
@@ -20,6 +22,11 @@ constexpr CellSearch kSearchPx{.least_diameter = 4, .most_diameter = 64, .usual_
 constexpr double kCoarsestPixelUm = 5;
 // Past this a view would have few pixels, and a patch no whole cell.
 constexpr double kMostDiameterPx = 1000;
+// A whole section is at least so many cells wide, and reaches at most this share of its image's
+// edge.
+constexpr double kLeastCellsAcross = 100;
+constexpr double kMostTissueOnEdge = 0.1;
+constexpr int kOverviewSide = 256;
 
 double pixel_of(const StainedImage& stained, bool in_microns) {
   const SurveyedImage& image = stained.image();
@@ -53,6 +60,33 @@ void refuse_if_coarse(const StainedImage& image, bool in_microns, std::optional<
       diameter ? *diameter / kLeastDiameterPx : kCoarsestPixelUm));
 }
 
+// Whether an image shows a section amid glass that is only a few such cells wide.
+bool is_thumbnail(const CellImage& image, double diameter_px) {
+  const Pyramid pixels = image.open();
+  if (std::max(pixels.size().width, pixels.size().height) > kLeastCellsAcross * diameter_px)
+    return false;
+  const Tissue tissue = find_tissue(pixels.overview(kOverviewSide));
+  if (!tissue.found() || tissue.sparse || std::min(tissue.mask.rows, tissue.mask.cols) < 3)
+    return false;
+  const Mask& mask = tissue.mask;
+  const int on_edge =
+      cv::countNonZero(mask) - cv::countNonZero(mask({1, 1, mask.cols - 2, mask.rows - 2}));
+  return on_edge < kMostTissueOnEdge * 2 * (mask.rows + mask.cols);
+}
+
+// With no pixel size, only the picture can show that it is too coarse.
+void refuse_thumbnails(std::span<const CellImage> images, double diameter_px,
+                       const std::string& name) {
+  std::size_t thumbnails = 0;
+  for (const CellImage& image : images)
+    std::ignore = failure_of([&] { thumbnails += is_thumbnail(image, diameter_px) ? 1 : 0; });
+  if (2 * thumbnails <= images.size()) return;
+  throw std::runtime_error(fmt::format(
+      "{} seems to show a whole section in pixels too coarse for cells. Use the scans at full "
+      "resolution, or if these are such, give --pixel-size or --diameter-px.",
+      name));
+}
+
 // Of those that `test` does not throw for, a few that are spread over the series. If there are
 // none, it throws for the first.
 std::vector<StainedImage> sample_of(std::span<const StainedImage> images, Run& run,
@@ -83,7 +117,6 @@ std::vector<std::string> likely_channels(std::span<const StainedImage> images, R
       if (own.size() > channels.size()) channels = std::move(own);
     });
     if (images.size() > 1) image.close();
-    if (channels.size() > 1 || image.image().channel_files.size() > 1) break;
   }
   return channels.empty() ? images.front().likely_channels() : channels;
 }
@@ -124,6 +157,8 @@ CellChannel settle(std::span<const StainedImage> images, const CellOptions& opti
   }
   search.usual_diameter = std::max(search.usual_diameter, search.least_diameter);
   channel.settings = find_cell_settings(opened, search, run);
+  if (channel.settings.doubtful && !channel.in_microns && !search.diameter)
+    refuse_thumbnails(opened, channel.settings.diameter, sample.front().image().source.name);
   return channel;
 }
 

@@ -108,10 +108,10 @@ std::vector<InjectionSite> injections_in(std::span<const Job> jobs, const Survey
   for (const Job& job : jobs) {
     if (job.failure.empty() && survey.placed.sections[job.section].series == series) {
       sections.push_back({[&] { return survey.map(job.image->image(), job.section); },
-                          survey.placed.placements[job.section].plane, &job.deposit});
+                          survey.placed.placements[job.section].plane, job.deposit});
     }
   }
-  return find_injections(sections, threshold);
+  return find_injections(std::move(sections), threshold);
 }
 
 }  // namespace

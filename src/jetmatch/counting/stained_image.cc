@@ -154,7 +154,7 @@ bool StainedImage::looks_bright(const std::string& channel) const {
   for (const cv::Rect& box : patches_in(info))
     patches.push_back(
         values_of(plane.file->read(box, info.colour ? std::nullopt : plane.index), true));
-  return is_bright_field(patches, info.full_scale);
+  return is_bright_field(patches, info.full_scale, info.colour && !is_grey(*plane.file));
 }
 
 std::vector<std::string> StainedImage::likely_channels() const {

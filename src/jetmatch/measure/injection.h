@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "jetmatch/measure/section_map.h"
@@ -29,7 +28,7 @@ struct InjectedSection {
   // Maps are large, so each is made when it is needed.
   std::function<SectionMap()> map;
   Plane plane;
-  const Deposit* deposit = nullptr;
+  Deposit deposit;
 };
 
 struct InjectionSite {
@@ -46,7 +45,7 @@ struct InjectionSite {
 
 // The places in one series where dense signal exceeds half of its peak, the largest first. There
 // are none unless that half is over `threshold`, or if they take up much of the tissue.
-[[nodiscard]] std::vector<InjectionSite> find_injections(std::span<const InjectedSection> sections,
+[[nodiscard]] std::vector<InjectionSite> find_injections(std::vector<InjectedSection> sections,
                                                          double threshold);
 
 }  // namespace jetmatch

@@ -50,9 +50,9 @@ Image density_of(Dye dye, const cv::Mat& rgb, double white) {
   return result;
 }
 
-bool is_bright_field(std::span<const Image> patches, double full_scale) {
+bool is_bright_field(std::span<const Image> patches, double full_scale, bool colour) {
   const double level =
-      median_of(measured(patches, [](const Image& p) { return quantile(p, 0.5); }));
+      median_of(measured(patches, [&](const Image& p) { return quantile(p, colour ? 0.9 : 0.5); }));
   double top = 0;
   for (const Image& patch : patches) top = std::max(top, cv::norm(patch, cv::NORM_INF));
   // Cameras of 12 and 14 bits store their values in 16.
@@ -61,6 +61,7 @@ bool is_bright_field(std::span<const Image> patches, double full_scale) {
     if (top <= ceiling) range = std::min(range, ceiling);
   }
   if (level < kLeastBrightness * range) return false;
+  if (colour) return true;
   double skew = 0;
   for (const Image& patch : patches) {
     const Image detail(blurred(patch, kDetailSigma) - blurred(patch, kContextSigma));

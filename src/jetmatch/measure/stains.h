@@ -16,7 +16,8 @@ enum class Dye : std::uint8_t { kHematoxylin, kDab };
 // (2001). `rgb` has three channels.
 [[nodiscard]] Image density_of(Dye dye, const cv::Mat& rgb, double white);
 
-// Whether patches of an image are bright, and their details darker. `full_scale` is the file's.
-[[nodiscard]] bool is_bright_field(std::span<const Image> patches, double full_scale);
+// Whether patches of an image are bright, and their details darker. `full_scale` is the file's. Of
+// a picture that has `colour` they are the darkest of the three, and some white is enough.
+[[nodiscard]] bool is_bright_field(std::span<const Image> patches, double full_scale, bool colour);
 
 }  // namespace jetmatch

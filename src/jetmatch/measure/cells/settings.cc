@@ -16,6 +16,8 @@ constexpr int kPatchSide = 512;
 constexpr std::size_t kFewPatches = 32;
 constexpr std::size_t kManyPatches = 128;
 constexpr std::size_t kEnoughCells = 30;
+// In the views of the fewer patches, for each size that is tried.
+constexpr double kMostViewPixels = 1.5e6;
 // Neither noise nor the grain of tissue scores so much.
 constexpr double kSureScore = 8;
 
@@ -27,13 +29,16 @@ constexpr double kLikenessPower = 4;
 constexpr double kSizeOctaves = 0.55;
 // Blobs that are mostly less like discs than this are a mesh of fibres.
 constexpr double kLeastLikeness = 0.4;
+// Below this, a few blobs may as well be anatomy, if there are enough to tell.
+constexpr double kClearLikeness = 0.7;
+constexpr std::size_t kTellingCells = 5;
 // Blobs that are not this much wider than the least size that is tried are dust.
 constexpr double kOverDust = 1.25;
 
 // As the threshold doubles, the count of specks and grain falls several times over, and that of
 // cells by less than this. The threshold is put where the one gives way to the other.
 constexpr double kCellsKeptOnDoubling = 0.565;
-constexpr double kLeastThreshold = 5;
+constexpr double kLeastThreshold = 4.6;
 constexpr double kLeastSureShare = 0.1;
 constexpr double kHighestBend = 16;
 constexpr double kThresholdStep = 1.03;
@@ -66,16 +71,30 @@ std::vector<Sample> samples_of(std::span<const CellImage> images, std::size_t pa
   return samples;
 }
 
-// Their diameters are in the series' unit.
+// Small cells have large views and are many, so one patch in so many is enough to judge their size.
+std::size_t stride_for(std::span<const Sample> samples, double diameter) {
+  double pixels = 0;
+  std::size_t patches = 0;
+  for (const Sample& sample : samples) {
+    const double scale = kViewDiameter * sample.image->pixel / diameter;
+    for (const Image& patch : sample.patches) pixels += scale * scale * patch.size().area();
+    patches += sample.patches.size();
+  }
+  return 1 + static_cast<std::size_t>(pixels * kFewPatches / kMostViewPixels) /
+                 std::max(patches, kFewPatches);
+}
+
+// In one of every `stride` patches. Their diameters are in the series' unit.
 std::vector<FoundCell> cells_in(std::span<const Sample> samples, double diameter, double threshold,
-                                Run& run) {
+                                Run& run, std::size_t stride = 1) {
   std::vector<std::vector<FoundCell>> by_sample(samples.size());
   run.for_each(samples.size(), [&](std::size_t i) {
     const auto& [image, patches, least_noise] = samples[i];
     if (diameter / image->pixel < kLeastDiameterPx) return;
     std::vector<BlobView> views;
     std::vector<Ground> blocks;
-    for (const Image& patch : patches) {
+    for (std::size_t k = i % stride; k < patches.size(); k += stride) {
+      const Image& patch = patches[k];
       const Reduction reduction(
           patch.size(), view_size(patch.size(), diameter / image->pixel, image->pixel_aspect));
       Image view = Image::zeros(reduction.size());
@@ -98,6 +117,10 @@ double typical_diameter(std::span<const FoundCell> cells) {
   return median_of(measured(cells, [](const FoundCell& cell) { return cell.diameter_px; }));
 }
 
+double typical_likeness(std::span<const FoundCell> cells) {
+  return median_of(measured(cells, [](const FoundCell& cell) { return cell.likeness; }));
+}
+
 std::optional<double> find_diameter(std::span<const Sample> samples, const CellSearch& search,
                                     Run& run) {
   std::optional<double> best;
@@ -105,16 +128,16 @@ std::optional<double> find_diameter(std::span<const Sample> samples, const CellS
   for (int rung = 0;; ++rung) {
     const double diameter = search.least_diameter * std::pow(std::numbers::sqrt2, rung);
     if (diameter > search.most_diameter) break;
-    const std::vector<FoundCell> cells = cells_in(samples, diameter, kSureScore, run);
+    const std::size_t stride = stride_for(samples, diameter);
+    const std::vector<FoundCell> cells = cells_in(samples, diameter, kSureScore, run, stride);
     double evidence = 0;
     for (const FoundCell& cell : cells) {
       const double misfit = std::log2(cell.diameter_px / diameter) / kSizeOctaves;
       evidence += std::log(cell.score / kSureScore) * std::pow(diameter, kSizePower) *
                   std::pow(cell.likeness, kLikenessPower) * std::exp(-misfit * misfit);
     }
-    const double likeness =
-        median_of(measured(cells, [](const FoundCell& c) { return c.likeness; }));
-    if (evidence <= most || likeness < kLeastLikeness ||
+    evidence *= static_cast<double>(stride);
+    if (evidence <= most || typical_likeness(cells) < kLeastLikeness ||
         typical_diameter(cells) < kOverDust * search.least_diameter)
       continue;
     most = evidence;
@@ -176,9 +199,12 @@ CellSettings find_cell_settings(std::span<const CellImage> images, const CellSea
             : to_three_digits(find_diameter(samples, search, run).value_or(search.usual_diameter));
     const std::vector<FoundCell> cells =
         cells_in(samples, settings.diameter, kLeastThreshold / std::numbers::sqrt2, run);
-    const auto sure = static_cast<std::size_t>(
-        std::ranges::count_if(cells, [](const FoundCell& c) { return c.score >= kSureScore; }));
+    std::vector<FoundCell> clear = cells;
+    std::erase_if(clear, [](const FoundCell& cell) { return cell.score < kSureScore; });
+    const std::size_t sure = clear.size();
     settings.supported = sure > 0;
+    settings.doubtful = sure >= kTellingCells && sure < 2 * kEnoughCells &&
+                        typical_likeness(clear) < kClearLikeness;
     settings.threshold = search.threshold.value_or(
         to_three_digits(settings.supported ? find_threshold(cells) : kSureScore));
     if (sure >= kEnoughCells) break;

@@ -23,6 +23,8 @@ struct CellSettings {
   double threshold = 0;
   // False if there was something to find, and too few cells to find it from.
   bool supported = true;
+  // Whether they rest on a few blobs of no clear shape.
+  bool doubtful = false;
 };
 
 struct CellSearch {
