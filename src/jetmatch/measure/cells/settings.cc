@@ -169,10 +169,15 @@ double find_threshold(std::span<const FoundCell> cells) {
       break;
     }
   }
-  scores.erase(scores.begin(), std::ranges::lower_bound(scores, threshold));
-  const double typical = median_of(scores);
-  return std::max({threshold, std::min(kLeastShareOfTypical * typical, kHighestBend),
-                   kLeastShareIfClean * typical});
+  // Each rise leaves the typical cell brighter.
+  for (double last = 0; threshold > last;) {
+    last = threshold;
+    scores.erase(scores.begin(), std::ranges::lower_bound(scores, threshold));
+    const double typical = median_of(scores);
+    threshold = std::max({threshold, std::min(kLeastShareOfTypical * typical, kHighestBend),
+                          kLeastShareIfClean * typical});
+  }
+  return threshold;
 }
 
 double to_three_digits(double value) {
