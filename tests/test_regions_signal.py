@@ -166,3 +166,9 @@ def test_an_injection_has_its_centre_volume_and_shares(known):
     assert len(shares) > 1
     for region, share in shares.items():
         assert share == pytest.approx(np.mean(ids == region), abs=0.03)
+
+
+def test_pixels_without_a_value_are_not_measured(known):
+    holed = np.where(np.arange(WIDTH) % 7 == 0, np.nan, 0.25).astype(np.float32)
+    known.run(*known.write_images(lambda labels: holed * (labels > 0)), "--measure", 1)
+    assert set(whole(known).mean_intensity) == {0.25} and set(whole(known).corrected_mean) == {0}

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <opencv2/core.hpp>
 #include <set>
 
 #include "jetmatch/base/statistics.h"
@@ -64,7 +65,7 @@ double find_threshold(std::span<const Job> jobs, const Survey& survey,
     const Job& job = jobs[spread_index(i, spreads.size(), jobs.size())];
     // Measuring it will say what is wrong with it.
     std::ignore = failure_of([&] {
-      spreads[i] = background_of(job.image->stain(settings.channel, false).pixels,
+      spreads[i] = background_of(job.image->values(settings.channel).pixels,
                                  survey.map(job.image->image(), job.section),
                                  is_darker(*job.image, settings))
                        .spread;
@@ -77,7 +78,7 @@ double find_threshold(std::span<const Job> jobs, const Survey& survey,
 
 std::vector<Intensity> measure_section(Job& job, const Survey& survey,
                                        const MeasuredChannel& settings, Run& run) {
-  const Signal signal = job.image->stain(settings.channel, false);
+  const Signal signal = job.image->values(settings.channel);
   const SectionMap map = survey.map(job.image->image(), job.section);
   const bool darker = is_darker(*job.image, settings);
   const double level = background_of(signal.pixels, map, darker).level;
@@ -94,6 +95,7 @@ std::vector<Intensity> measure_section(Job& job, const Survey& survey,
     meter.add(map, values, Affine2::translation({1.0 * tile.x, 1.0 * tile.y}));
     reduction.add(values, tile.tl() - extent.tl(), coarse, {});
   }
+  coarse.setTo(level, ~(cv::abs(coarse) <= FLT_MAX));
   job.deposit =
       deposit_of(Image((coarse - level) * (darker ? -1 : 1)),
                  Affine2::translation({1.0 * extent.x, 1.0 * extent.y}) * reduction.to_full(), map);

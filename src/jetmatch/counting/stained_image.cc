@@ -40,8 +40,11 @@ Image values_of(const cv::Mat& pixels, bool darkest) {
   cv::Mat& one = colours[0];
   for (const cv::Mat& other : std::span(colours).subspan(1))
     darkest ? cv::min(one, other, one) : cv::max(one, other, one);
-  Image values = one;
-  if (pixels.depth() == CV_32F) values.setTo(0, ~(cv::abs(values) <= FLT_MAX));
+  return one;
+}
+
+Image finite(Image values) {
+  values.setTo(0, ~(cv::abs(values) <= FLT_MAX));
   return values;
 }
 
@@ -124,7 +127,7 @@ StainedImage::Plane StainedImage::plane_of(const std::string& channel) const {
                                        image_.source.name, label, fmt::join(own, ", ")));
 }
 
-Signal StainedImage::stain(const std::string& channel, bool bright_field) const {
+Signal StainedImage::read(const std::string& channel, Form form) const {
   const Plane plane = plane_of(channel);
   const ImageInfo& info = plane.file->info();
   std::optional<Dye> dye;
@@ -132,10 +135,12 @@ Signal StainedImage::stain(const std::string& channel, bool bright_field) const 
   const double white = info.full_scale;
   const auto convert = [=](const cv::Mat& pixels) {
     if (dye) return density_of(*dye, pixels, white);
-    if (!bright_field) return values_of(pixels, false);
-    return optical_density(pixels.channels() > 1 ? values_of(pixels, true) : pixels, white);
+    if (form == Form::kDensity)
+      return optical_density(pixels.channels() > 1 ? values_of(pixels, true) : pixels, white);
+    const Image values = values_of(pixels, false);
+    return form == Form::kFinite && pixels.depth() == CV_32F ? finite(values) : values;
   };
-  const auto read = [=](const cv::Rect& box, int longest_side) {
+  const auto reader = [=](const cv::Rect& box, int longest_side) {
     if (longest_side >= std::max(box.width, box.height))
       return convert(plane.file->read(box, plane.index));
     cv::Mat pixels;
@@ -143,7 +148,7 @@ Signal StainedImage::stain(const std::string& channel, bool bright_field) const 
     return convert(pixels);
   };
   const std::string name = !dye ? plane.name : (dye == Dye::kDab ? "DAB" : "hematoxylin");
-  return {{info.size, read}, white, name};
+  return {{info.size, reader}, white, name};
 }
 
 bool StainedImage::looks_bright(const std::string& channel) const {
@@ -153,7 +158,7 @@ bool StainedImage::looks_bright(const std::string& channel) const {
   std::vector<Image> patches;
   for (const cv::Rect& box : patches_in(info))
     patches.push_back(
-        values_of(plane.file->read(box, info.colour ? std::nullopt : plane.index), true));
+        finite(values_of(plane.file->read(box, info.colour ? std::nullopt : plane.index), true)));
   return is_bright_field(patches, info.full_scale, info.colour && !is_grey(*plane.file));
 }
 

@@ -26,7 +26,13 @@ class StainedImage {
   // `channel` is a name or a number from 1, or DAB or hematoxylin for a colour picture. Empty means
   // the only stain, in whatever tint. Bright field gives optical density, so
   // that stain is always bright.
-  [[nodiscard]] Signal stain(const std::string& channel, bool bright_field) const;
+  [[nodiscard]] Signal stain(const std::string& channel, bool bright_field) const {
+    return read(channel, bright_field ? Form::kDensity : Form::kFinite);
+  }
+  // The same in the file's own values, with any that are not finite; only a dye is a density.
+  [[nodiscard]] Signal values(const std::string& channel) const {
+    return read(channel, Form::kRaw);
+  }
   // Whether `channel` is a dye that stain() takes apart from the other.
   [[nodiscard]] bool unmixes(const std::string& channel) const;
   [[nodiscard]] bool looks_bright(const std::string& channel) const;
@@ -38,6 +44,7 @@ class StainedImage {
   void close() const;
 
  private:
+  enum class Form { kRaw, kFinite, kDensity };
   struct Plane {
     std::shared_ptr<SharedReader> file;
     // Absent for the brightest of a file's colours.
@@ -50,6 +57,7 @@ class StainedImage {
   };
 
   [[nodiscard]] std::shared_ptr<SharedReader> open(const ImageSource& source) const;
+  [[nodiscard]] Signal read(const std::string& channel, Form form) const;
   [[nodiscard]] Plane plane_of(const std::string& channel) const;
 
   SurveyedImage image_;

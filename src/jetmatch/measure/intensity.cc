@@ -35,8 +35,8 @@ TissueBackground background_of(const Pyramid& pixels, const SectionMap& map, boo
     const Image patch = pixels.read(box);
     for (int y = 0; y < zones.rows; ++y) {
       for (int x = 0; x < zones.cols; ++x) {
-        if (zones(y, x) != kNoZone)
-          values.push_back(patch(kStride * y + kStride / 2, kStride * x + kStride / 2));
+        const float value = patch(kStride * y + kStride / 2, kStride * x + kStride / 2);
+        if (zones(y, x) != kNoZone && std::isfinite(value)) values.push_back(value);
       }
     }
   }

@@ -28,7 +28,7 @@ constexpr float kCrowdWeight = 0.4F;
 // flat one at half. It is flat as its body's share of its height goes from the one to the other.
 constexpr float kSoftEdge = 0.34F;
 constexpr float kSharpEdge = 0.5F;
-constexpr float kSoftBody = 0.88F;
+constexpr float kSoftBody = 0.85F;
 constexpr float kFlatBody = 0.97F;
 // Glass has less than this share of the brightness of the tissue that faces it, or the smaller
 // share of all the tissue's. The difference must also be so many times the noise.
