@@ -1,6 +1,6 @@
 """The `jetmatch atlas` commands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -49,8 +49,36 @@ def atlas_import(
     return as_path(out)
 
 
+def _with_commas(numbers: str | Iterable[float]) -> str:
+    return numbers if isinstance(numbers, str) else ",".join(map(str, numbers))
+
+
 @keywords_of("atlas_cut")
-def atlas_cut(atlas: PathLike, out: PathLike, **options: Unpack[CutOptions]) -> Path:
-    """Simulates sections in the folder `out`, with their planes in truth.csv, and returns it."""
-    run("atlas_cut", options, atlas=atlas_argument(atlas), out=as_path(out))
+def atlas_cut(
+    atlas: PathLike,
+    out: PathLike,
+    *,
+    cells: bool = False,
+    scale_cells: Mapping[str, float] | None = None,
+    injection: str | Sequence[float] = "",
+    track: str | Iterable[str | Sequence[Sequence[float]]] = (),
+    **options: Unpack[CutOptions],
+) -> Path:
+    """Simulates sections in the folder `out`, with their planes in truth.csv, and returns it.
+
+    `cells` adds the channels cFos and PV, and `scale_cells` gives a factor for the density in some
+    regions, by acronym. `injection` is (AP, DV, ML) in µm, perhaps with a radius. `track` is a list
+    in which each is "random" or two such points: one on the way in, and the tip.
+    """
+    tracks = [track] if isinstance(track, str) else track
+    run(
+        "atlas_cut",
+        options,
+        atlas=atlas_argument(atlas),
+        out=as_path(out),
+        cells=cells,
+        scale_cells=[f"{region}={factor}" for region, factor in (scale_cells or {}).items()],
+        injection=_with_commas(injection),
+        track=[t if isinstance(t, str) else ":".join(map(_with_commas, t)) for t in tracks],
+    )
     return as_path(out)

@@ -86,6 +86,7 @@ Command cut_command() {
   const auto options = std::make_shared<CutOptions>();
   const auto out = std::make_shared<fs::path>();
   Handling& handling = options->handling;
+  LabellingOptions& labelling = options->labelling;
   return {
       "atlas cut",
       "Simulate sections with known planes",
@@ -104,7 +105,8 @@ Command cut_command() {
        {"--spacing", "UM", "Distance between sections", &options->spacing_um},
        {"--count", "N", "Number of sections (default: 20, or as --spacing allows)",
         &options->count},
-       {"--pixel-size", "UM", "Default: a 500th of the brain's length", &options->pixel_size_um},
+       {"--pixel-size", "UM", "Default: a 500th of the brain's length, or 3 with --cells",
+        &options->pixel_size_um},
        {"--rotation", "DEG", "The clockwise turn that will set sections upright",
         &handling.rotation_deg},
        {"--rotation-range", "DEG", "Turn each at random by up to this much more",
@@ -119,12 +121,20 @@ Command cut_command() {
                                  {"nissl", Stain::kNissl},
                                  {"dab", Stain::kDab}})},
        {"--noise", "FRACTION", "Grain and uneven staining, such as 0.1", &handling.noise},
+       {"--cells", "", "Add the channels cFos and PV, with cells", &labelling.cells},
+       {"--scale-cells", "REGION=FACTOR", "Change a region's density of cells; may be repeated",
+        &labelling.cell_scales},
+       {"--injection", "AP,DV,ML[,RADIUS]", "Add the channel GFP, with tracer at these µm",
+        &labelling.injection},
+       {"--track", "random|AP,DV,ML:AP,DV,ML",
+        "Add a probe's track, towards its tip, to the channel DiI; may be repeated",
+        &labelling.tracks},
        {"--seed", "N", "The same seed gives the same images (default: 1)", &options->seed}},
       [options, out](Run& run) -> Outcome {
         const CutResult result = cut_atlas(*options, run);
         save(result, *out, run);
         return {fmt::format("Simulated {} sections of {} in {}; their planes are in truth.csv",
-                            result.images.size(), result.atlas_name, out->string())};
+                            result.truths.size(), result.atlas_name, out->string())};
       }};
 }
 

@@ -11,6 +11,7 @@
 #include "jetmatch/atlas/prepare.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
+#include "jetmatch/io/ome_tiff.h"
 #include "jetmatch/io/output_set.h"
 #include "jetmatch/store/load_atlas.h"
 #include "jetmatch/store/open_atlas.h"
@@ -21,6 +22,7 @@ namespace {
 constexpr int kUsualCount = 20;
 constexpr int kMostSections = 9999;
 constexpr double kUsualSidePx = 500;
+constexpr double kUsualCellPixelUm = 3;
 // Of the brain's length, at each end, where sections are little more than a speck.
 constexpr double kEndLeftOut = 0.1;
 // Sections are cut from a grid this much finer than the one that placing uses, if there is one.
@@ -48,6 +50,11 @@ void check(const CutOptions& options) {
   require("--noise", options.handling.noise, 0, 1);
   require("--mirrored", options.mirrored_fraction, 0, 1);
   require("--seed", options.seed, 0, 1e9);
+  if (options.labelling.cells && options.pixel_size_um > kCoarsestCellPixelUm) {
+    throw std::invalid_argument(
+        fmt::format("--pixel-size is {:g}, too coarse to show cells; --cells needs {:g} µm or less",
+                    *options.pixel_size_um, kCoarsestCellPixelUm));
+  }
   if (options.plane == CuttingPlane::kSagittal && options.handling.side != KeptSide::kBoth) {
     throw std::invalid_argument(
         "a sagittal section has no halves; choose a side with --depth-range");
@@ -133,6 +140,29 @@ std::vector<Cell> row_of(const NamedTruth& section, std::int64_t nr, double dept
           pixel_um};
 }
 
+void add_truths(const Labelling& labelling, const Atlas& atlas, CutResult& result) {
+  auto& truths = result.labelling_truths;
+  std::vector<std::string> files;
+  for (const NamedTruth& section : result.truths) files.push_back(section.file);
+  if (!labelling.densities.empty())
+    truths["truth_cells.csv"] = cells_csv(result.scans, files, atlas);
+  if (labelling.injection)
+    truths["truth_injection.csv"] = to_csv(injection_table(*labelling.injection));
+  if (!labelling.tracks.empty())
+    truths["truth_tracks.csv"] = to_csv(tracks_table(labelling.tracks));
+}
+
+void write_scan(const SimulatedScan& scan, double pixel_um, const std::filesystem::path& path,
+                const Run& run) {
+  OmeLayout layout{.size = scan.truth.size, .pixel_size_um = pixel_um};
+  for (const SimulatedScan::Channel& channel : scan.channels)
+    layout.channels.push_back(channel.name);
+  write_ome_tiff(path, layout, [&](int, int channel, const cv::Rect& area) -> cv::Mat {
+    run.throw_if_cancelled();
+    return scan.draw(channel, area);
+  });
+}
+
 }  // namespace
 
 CutResult cut_atlas(const CutOptions& options, Run& run) {
@@ -143,7 +173,8 @@ CutResult cut_atlas(const CutOptions& options, Run& run) {
   const MicronPoint sides = atlas.brain.high - atlas.brain.low;
   Handling handling = options.handling;
   handling.pixel_um = options.pixel_size_um.value_or(
-      std::ceil(std::max({sides.ap, sides.dv, sides.ml}) / kUsualSidePx));
+      options.labelling.cells ? kUsualCellPixelUm
+                              : std::ceil(std::max({sides.ap, sides.dv, sides.ml}) / kUsualSidePx));
   const MicronPoint voxel = atlas.tissue.grid.voxel_um;
   if (voxel != atlas.labels.grid.voxel_um && handling.pixel_um < voxel.ml) {
     Run quiet = run.without_warnings();
@@ -152,22 +183,38 @@ CutResult cut_atlas(const CutOptions& options, Run& run) {
   const Volume<float> reference = take_reference(options, atlas);
   const std::vector<bool> mirrored = choose_mirrored(options, depths.size());
 
-  CutResult result{atlas.name};
-  result.images.resize(depths.size());
+  const auto plane_at = [&](double depth_um) {
+    return upright_plane(cut_at(depth_um, options.tilt), options.plane, atlas.centre());
+  };
+  const Labelling labelling = labelling_of(options.labelling, atlas, plane_at(depths.front()),
+                                           plane_at(depths.back()), options.seed);
+  const bool labelled = options.labelling.any();
+
+  CutResult result{.atlas_name = atlas.name, .pixel_um = handling.pixel_um};
+  labelled ? result.scans.resize(depths.size()) : result.images.resize(depths.size());
   result.truths.resize(depths.size());
   result.sections = {{"file", "nr", "depth_um", "tilt_ml_deg", "tilt_dv_deg", "rotation_deg",
                       "hemisphere", "mirrored", "pixel_size_um"},
                      std::vector<std::vector<Cell>>(depths.size())};
   run.for_each("Cutting", depths.size(), [&](std::size_t i) {
-    const auto [pixels, truth] =
-        simulate_section(atlas, reference, options.plane, cut_at(depths[i], options.tilt), handling,
-                         mirrored[i], mixed_seed(options.seed, i));
+    const Cut cut = cut_at(depths[i], options.tilt);
+    const std::uint64_t seed = mixed_seed(options.seed, i);
+    if (labelled) {
+      result.scans[i] = simulate_scan(atlas, reference, options.plane, cut, handling, mirrored[i],
+                                      labelling, seed);
+      result.truths[i].truth = result.scans[i].truth;
+    } else {
+      const auto [pixels, truth] =
+          simulate_section(atlas, reference, options.plane, cut, handling, mirrored[i], seed);
+      result.images[i] = encode_png(pixels);
+      result.truths[i].truth = truth;
+    }
     const auto nr = static_cast<std::int64_t>(i + 1);
-    result.images[i] = encode_png(pixels);
-    result.truths[i] = {fmt::format("simulated_s{:0{}}.png", nr, depths.size() < 1000 ? 3 : 4),
-                        truth};
+    result.truths[i].file = fmt::format("simulated_s{:0{}}.{}", nr, depths.size() < 1000 ? 3 : 4,
+                                        labelled ? "ome.tif" : "png");
     result.sections.rows[i] = row_of(result.truths[i], nr, depths[i], options, handling.pixel_um);
   });
+  add_truths(labelling, atlas, result);
   return result;
 }
 
@@ -183,6 +230,12 @@ void save(const CutResult& result, const std::filesystem::path& folder, Run& run
   for (std::size_t i = 0; i < result.images.size(); ++i) {
     output.write(result.truths[i].file, result.images[i]);
   }
+  if (!result.scans.empty()) {
+    run.for_each("Drawing", result.scans.size(), [&](std::size_t i) {
+      write_scan(result.scans[i], result.pixel_um, output.stage(result.truths[i].file), run);
+    });
+  }
+  for (const auto& [name, csv] : result.labelling_truths) output.write(name, csv);
   output.write(kTruthTable, to_csv(result.sections));
   output.write("truth.json", to_truth_json(result.atlas_name, result.truths));
   output.commit(run.warner());
