@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 from PIL import Image
@@ -120,3 +121,54 @@ def test_damaged_folders_are_refused_by_name(cli, atlas, tmp_path):
 )
 def test_impossible_options_name_a_flag(cli, atlas, tmp_path, flags):
     assert flags[0] in cli("atlas", "cut", atlas, "--out", tmp_path, *flags, status=2).stderr
+
+
+def test_cells_and_tracer_are_where_their_truth_says(cut, atlas):
+    flags = "--count", 1, "--depth-range", "6000:6000", "--pixel-size", 4, "--bend", 150, "--cells"
+    truth = cut(*flags, "--injection", "6000,3000,4000,500", "--scale-cells", "ctx=0.25")
+    (file,) = truth.files
+    with tifffile.TiffFile(truth.folder / file) as tiff:
+        described = tifffile.xml2dict(tiff.ome_metadata)["OME"]["Image"]["Pixels"]
+        channels = dict(zip([c["Name"] for c in described["Channel"]], tiff.asarray(), strict=True))
+    assert list(channels) == ["DAPI", "cFos", "PV", "GFP"] and described["PhysicalSizeX"] == 4
+
+    cells = pd.read_csv(truth.folder / "truth_cells.csv")
+    points = cells[["ap_um", "dv_um", "ml_um"]].to_numpy()
+    assert np.abs(truth.atlas_points(file, cells[["x", "y"]]) - points).max() < 0.2
+    assert set(cells["class"]) == {"cFos", "PV", "cFos+PV"}
+    for marker in ("cFos", "PV"):
+        lit = channels[marker][cells.y.astype(int), cells.x.astype(int)] > 50
+        assert (lit == cells["class"].str.contains(marker)).mean() > 0.995
+
+    seen = truth.atlas_points(file, truth.pixel_centres(file, 8))
+    anatomy = sampled(tifffile.imread(atlas / "reference.tiff"), seen)
+    assert np.corrcoef(anatomy.ravel(), channels["DAPI"][::8, ::8].ravel())[0, 1] > 0.999
+    tracer = seen[channels["GFP"][::8, ::8] > 110]
+    assert tracer.mean(axis=0) == pytest.approx([6000, 3000, 4000], abs=15)
+    assert len(tracer) * 32**2 == pytest.approx(np.pi * 500**2, rel=0.15)
+
+    usual = pd.read_csv(cut(*flags).folder / "truth_cells.csv")
+    in_cortex = [table.acronym.str.startswith("CTX").sum() for table in (cells, usual)]
+    assert in_cortex[0] / in_cortex[1] == pytest.approx(0.25, rel=0.15)
+    assert (len(cells) - in_cortex[0]) / (len(usual) - in_cortex[1]) == pytest.approx(1, rel=0.1)
+
+
+def test_random_tracks_lie_within_the_sections(cut):
+    truth = cut("--depth-range", "5000:6500", "--count", 2, *["--track", "random"] * 3)
+    ends = truth.tracks()
+    assert len(ends) == 3 and 5000 <= ends[..., 0].min() and ends[..., 0].max() <= 6500
+    assert (ends[:, 1, 1] - ends[:, 0, 1] > 1500).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "word"),
+    [
+        (("--cells", "--pixel-size", 10), "--pixel-size"),
+        (("--scale-cells", "CTX=2"), "--cells"),
+        (("--cells", "--scale-cells", "nowhere=2"), "nowhere"),
+        (("--injection", "6,3,4"), "outside the brain"),
+        (("--track", "6000,3000,4000"), "--track"),
+    ],
+)
+def test_senseless_labelling_is_refused_by_name(cli, atlas, tmp_path, flags, word):
+    assert word in cli("atlas", "cut", atlas, "--out", tmp_path, *flags, status=2).stderr
