@@ -1,4 +1,6 @@
+import contextlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -6,6 +8,8 @@ import lab_files
 import pytest
 from known_series import KnownSeries
 from laboratory import PIXEL_UM, Laboratory
+from playwright.sync_api import sync_playwright
+from reviewing import Editor
 from synthetic_atlas import write_synthetic_atlas
 from truth import Truth
 
@@ -84,6 +88,23 @@ def mounted(cut):
 @pytest.fixture
 def lab(cli, atlas, tmp_path):
     return Laboratory(cli, atlas, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def review(program):
+    """Starts `jetmatch review` on a folder."""
+    with contextlib.ExitStack() as editors:
+        yield lambda *arguments, **popen: editors.enter_context(
+            Editor(program, *arguments, **popen)
+        )
 
 
 @pytest.fixture

@@ -10,20 +10,12 @@ import pandas
 import pytest
 import tifffile
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from results import depths, sections
 from synthetic_atlas import VOXEL_UM
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;<!--<script>\"',_s2.png"
 FORMULA = "=cmd_s3.png"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture
@@ -179,6 +171,7 @@ def test_downloaded_corrections_change_the_next_run(visit, placed, cli, atlas, t
     show(page, "a_s1.png")
     page.locator("#exclude").check()
     page.locator("#undo").click()
+    page.locator("#accept").check()
     with page.expect_download() as download:
         page.locator("#download").click()
     fixes = tmp_path / "corrections.csv"
@@ -186,6 +179,7 @@ def test_downloaded_corrections_change_the_next_run(visit, placed, cli, atlas, t
     with fixes.open(newline="", encoding="utf-8") as table:
         written = list(csv.DictReader(table))
     assert (written[0]["rotation_deg"], written[2]["file"]) == ("0", "'" + FORMULA)
+    assert [row["accept"] for row in written] == ["true", "", "", "", ""]
 
     cli(
         "place",

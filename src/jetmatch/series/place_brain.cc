@@ -206,6 +206,9 @@ void refit(Brain& brain, std::size_t index, const Placer& placer,
                                   ? between_neighbours(brain, section, fellows, views)
                                   : views.depths();
   const Correction& stated = member.stated;
+  if (stated.tilt_ml_deg) member.known.tilt_ml_deg = stated.tilt_ml_deg;
+  if (stated.tilt_dv_deg) member.known.tilt_dv_deg = stated.tilt_dv_deg;
+  member.known.rotation_deg = stated.rotation_deg;
   if (stated.depth_um && !stated.bregma_mm) {
     member.known.depths = {*stated.depth_um, *stated.depth_um};
   } else if (depths) {
