@@ -113,7 +113,7 @@ def test_border_is_the_distance_to_the_nearest_other_voxel(known, atlas):
     )
     known.run(*known.table(f"file,x,y\n{rows}{FIRST},1,1\n"))
     points = pd.read_csv(known.out / "points.csv")
-    assert list(points.columns[-2:]) == ["error_um", "border_um"] and points.error_um.isna().all()
+    assert list(points.columns[-5:-3]) == ["error_um", "border_um"] and points.error_um.isna().all()
     assert np.isnan(points.border_um.iloc[-1])
     annotation = tifffile.imread(atlas / "annotation.tiff")
     for row in points[:-1].itertuples():

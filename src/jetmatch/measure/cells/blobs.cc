@@ -62,7 +62,7 @@ constexpr float kHeightNoises = 5;
 // A blob that is less like a disc than this may be a knot of fibres. It is one, if something thin
 // that has this share of its height leads from it to this many pixels away.
 constexpr float kSolidLikeness = 0.6F;
-constexpr float kFibreShare = 0.75F;
+constexpr float kFibreShare = 0.65F;
 constexpr int kFibreReach = 9;
 
 float median_in(const Image& image, const cv::Rect& block, bool magnitude) {

@@ -12,8 +12,6 @@ struct Overlap {
   double distance = 0;
   std::size_t known = 0;
   std::size_t added = 0;
-
-  friend auto operator<=>(const Overlap&, const Overlap&) = default;
 };
 
 std::vector<Overlap> overlaps_of(std::span<const LabelledCell> known,
@@ -44,7 +42,7 @@ std::vector<Overlap> overlaps_of(std::span<const LabelledCell> known,
       }
     }
   }
-  std::sort(overlaps.begin(), overlaps.end());
+  std::ranges::stable_sort(overlaps, {}, &Overlap::distance);
   return overlaps;
 }
 
