@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "jetmatch/base/statistics.h"
@@ -16,6 +17,8 @@ constexpr int kPatchSide = 512;
 constexpr std::size_t kFewPatches = 32;
 constexpr std::size_t kManyPatches = 128;
 constexpr std::size_t kEnoughCells = 30;
+// An image's noise is learnt from so many of its patches, whose views are then in memory at once.
+constexpr std::size_t kHeldViews = 12;
 // In the views of the fewer patches, for each size that is tried.
 constexpr double kMostViewPixels = 1.5e6;
 // Neither noise nor the grain of tissue scores so much.
@@ -84,28 +87,41 @@ std::size_t stride_for(std::span<const Sample> samples, double diameter) {
                  std::max(patches, kFewPatches);
 }
 
+BlobView view_of(const Image& patch, double diameter_px, double pixel_aspect) {
+  const Reduction reduction(patch.size(), view_size(patch.size(), diameter_px, pixel_aspect));
+  Image view = Image::zeros(reduction.size());
+  reduction.add(patch, {}, view, {});
+  return BlobView(with_margin(view));
+}
+
 // In one of every `stride` patches. Their diameters are in the series' unit.
 std::vector<FoundCell> cells_in(std::span<const Sample> samples, double diameter, double threshold,
                                 Run& run, std::size_t stride = 1) {
   std::vector<std::vector<FoundCell>> by_sample(samples.size());
   run.for_each(samples.size(), [&](std::size_t i) {
-    const auto& [image, patches, least_noise] = samples[i];
-    if (diameter / image->pixel < kLeastDiameterPx) return;
-    std::vector<BlobView> views;
+    const Sample& sample = samples[i];
+    const double diameter_px = diameter / sample.image->pixel;
+    if (diameter_px < kLeastDiameterPx) return;
+    std::vector<Image> patches;
+    for (std::size_t k = i % stride; k < sample.patches.size(); k += stride)
+      patches.push_back(sample.patches[k]);
+    const auto view_at = [&](std::size_t k) {
+      run.throw_if_cancelled();
+      return view_of(patches[k], diameter_px, sample.image->pixel_aspect);
+    };
+    std::map<std::size_t, BlobView> held;
     std::vector<Ground> blocks;
-    for (std::size_t k = i % stride; k < patches.size(); k += stride) {
-      const Image& patch = patches[k];
-      const Reduction reduction(
-          patch.size(), view_size(patch.size(), diameter / image->pixel, image->pixel_aspect));
-      Image view = Image::zeros(reduction.size());
-      reduction.add(patch, {}, view, {});
-      std::ranges::copy(views.emplace_back(with_margin(view)).grounds(),
+    for (std::size_t n = 0, count = std::min(kHeldViews, patches.size()); n < count; ++n) {
+      const std::size_t k = spread_index(n, count, patches.size());
+      std::ranges::copy(held.emplace(k, view_at(k)).first->second.grounds(),
                         std::back_inserter(blocks));
     }
     Ground ground = ground_of(blocks);
-    ground.noise = std::max(ground.noise, least_noise);
-    for (const BlobView& view : views)
+    ground.noise = std::max(ground.noise, sample.least_noise);
+    for (std::size_t k = 0; k < patches.size(); ++k) {
+      const BlobView view = held.contains(k) ? held.at(k) : view_at(k);
       std::ranges::copy(view.cells(ground, threshold), std::back_inserter(by_sample[i]));
+    }
   });
   std::vector<FoundCell> cells;
   for (const auto& some : by_sample) cells.insert(cells.end(), some.begin(), some.end());
