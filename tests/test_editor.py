@@ -16,7 +16,8 @@ POSITION = ["ap_um", "dv_um", "ml_um"]
 SHOWN = """(pixels) => pixels.map(([x, y]) => {
     const { overlay, section } = viewer;
     const p = overlayToFile(section.box, overlay).inverse().transformPoint({ x, y });
-    const at = (dx, dy) => overlay.labels[Math.floor(p.y + dy) * overlay.width + Math.floor(p.x + dx)];
+    const { labels, width } = overlay;
+    const at = (dx, dy) => labels[Math.floor(p.y + dy) * width + Math.floor(p.x + dx)];
     const isInside = [-1, 0, 1].every((dx) => [-1, 0, 1].every((dy) => at(dx, dy) === at(0, 0)));
     return isInside ? regions[at(0, 0)].acronym : null;
 })"""
@@ -103,6 +104,7 @@ def test_a_dragged_outline_stays_where_it_is_dropped_until_that_is_undone(lab, c
     assert np.linalg.norm(wanted - untouched) > 250
     drag(page, start, end)
     assert np.linalg.norm(atlas_point(end) - wanted) < 40
+    expect(page.locator("#facts")).to_contain_text("assumed")
     press(page, "Control+z")
     assert np.array_equal(atlas_point(end), untouched)
     press(page, "Control+Shift+z")
@@ -119,11 +121,11 @@ def test_painted_damage_takes_its_cells_out_and_the_eraser_gives_them_back(lab, 
     press(page, "d", *"[[[[")
     drag(page, first, second)
     expect(page.locator("#shadings")).to_contain_text("damaged")
-    is_lost = lab.count(cells).region_id.isna()
+    is_lost = lab.count(cells).note.fillna("").str.contains("damage")
     assert is_lost[[10, 11]].all() and is_lost.sum() < 6
     press(page, "w", *"]]")
     drag(page, first)
-    assert lab.count(cells).region_id.isna()[[10, 11]].tolist() == [False, True]
+    assert lab.count(cells).note.notna()[[10, 11]].tolist() == [False, True]
 
 
 def test_one_key_for_each_doubtful_section_and_another_window_follows(lab, mounted, visit):
@@ -190,6 +192,7 @@ def test_zooming_shows_single_pixels_of_each_channel_in_its_colour(lab, mounted,
     _, page = visit(lab.out)
     press(page, "o")
     page.get_by_label("DAPI", exact=True).uncheck()
+    page.get_by_label("cFos", exact=True).check()
     page.get_by_label("Colour of cFos").fill("#ff0000")
     for _ in range(18):
         page.mouse.move(*on_screen(page, (x, y)))

@@ -35,10 +35,6 @@ def wait_for_tables(editor):
         time.sleep(0.1)
 
 
-def square_at(x, y):
-    return {"points": [[x, y]], "radius": 12}
-
-
 def test_edits_survive_a_kill_new_sections_new_names_and_a_move(lab, mounted, cells, review):
     editor = review(lab.out)
     first = editor.section("s1.tif")
@@ -114,7 +110,7 @@ def test_two_windows_and_two_programs_lose_nothing(lab, cells, review):
     for editor in editors:
         editor.stop()
     points = lab.count(cells)
-    assert points.index[points.reason.fillna("").str.contains("damage")].equals(marked.index)
+    assert points.index[points.note.fillna("").str.contains("damage")].equals(marked.index)
 
 
 def test_edits_made_while_place_runs_are_kept_and_so_is_the_run(lab, mounted, cells, review):
@@ -202,17 +198,17 @@ def test_edits_that_cannot_be_read_stop_every_command(lab, cells, text):
 
 def test_tissue_that_is_painted_in_is_counted(lab, mounted, review):
     picture = mounted[0][2].copy()
-    cell = cells_on("s1.tif", picture).iloc[[8]]
-    x, y = int(cell.x.item()), int(cell.y.item())
+    cells = cells_on("s1.tif", picture)
+    x, y = int(cells.x[8]), int(cells.y[8])
     picture[y - 6 : y + 7, x - 6 : x + 7] = 0
     lab.scan("in/s1.tif", picture)
     lab.place("in")
-    regions = [lab.count(cell).region_id.notna().item()]
+    regions = [lab.count(cells).note.isna()[8]]
     for brush in ("tissue", "eraser"):
         with review(lab.out) as editor:
-            editor.edit(editor.section("s1.tif"), "paint", brush=brush, **square_at(x, y))
+            editor.edit(editor.section("s1.tif"), "paint", brush=brush, points=[[x, y]], radius=12)
         lab.place("in")
-        regions.append(lab.count(cell).region_id.notna().item())
+        regions.append(lab.count(cells).note.isna()[8])
     assert regions == [False, True, False]
 
 

@@ -8,11 +8,12 @@ from ._core import version as __version__
 from .atlases import atlas_cut, atlas_fetch, atlas_import, atlas_list
 from .brainglobe import from_brainglobe
 from .cohort import Brain, Cohort, batch
-from .counting import Regions, regions
+from .counting import Cells, Regions, detect, regions
 from .description import Fields, Jets, describe, fields, jets
 from .drawings import Stimuli, stimuli
 from .editor import Review, review
 from .microscopy import from_bioio
+from .probes import Tracks, tracks
 from .recognition import BestMatch, Comparison, Identification, compare, identify
 from .sections import Placement, Stack, place, stack
 from .table import Row, Table
@@ -20,6 +21,7 @@ from .table import Row, Table
 __all__ = [
     "BestMatch",
     "Brain",
+    "Cells",
     "Cohort",
     "Comparison",
     "Fields",
@@ -33,6 +35,7 @@ __all__ = [
     "Stack",
     "Stimuli",
     "Table",
+    "Tracks",
     "__version__",
     "atlas_cut",
     "atlas_fetch",
@@ -41,6 +44,7 @@ __all__ = [
     "batch",
     "compare",
     "describe",
+    "detect",
     "fields",
     "from_bioio",
     "from_brainglobe",
@@ -51,4 +55,5 @@ __all__ = [
     "review",
     "stack",
     "stimuli",
+    "tracks",
 ]

@@ -142,6 +142,8 @@ std::vector<Image> Scans::pixels(const Section& section, const Tile& tile) {
       if (describe_image(file).size != section.file_size)
         throw std::runtime_error(file.name + " is not of the size of the other channels.");
       const Images colours = read(file, box, tile.level);
+      double peak = 0;
+      cv::minMaxLoc(all[i], nullptr, &peak);
       channels.push_back(brightest_of(std::vector<cv::Mat>(colours.begin(), colours.end())));
     }
     return channels;
@@ -162,8 +164,8 @@ std::vector<ScanChannel> Scans::channels(const Section& section) {
                                      : all.size() == 1 || section.channel == number ||
                                            (!name.empty() && section.channel == name);
     const auto [low, high] = display_range({info, is_primary ? all : Images{all[i]}});
-    channels.push_back(
-        {name.empty() ? number : name, is_anatomy, is_primary, low, high, info.full_scale});
+    channels.push_back({name.empty() ? number : name, is_anatomy, is_primary, low, high,
+                        static_cast<float>(peak), info.full_scale});
   }
   return channels;
 }

@@ -120,6 +120,9 @@ void Workbench::refit(std::optional<DepthRange> depths) {
   if (!before.placed()) return;
   Placement& after = brain_.placements[index_];
   if (!after.placed()) throw std::invalid_argument("it cannot be placed so: " + after.note);
+  // A landmark that was dragged on the outlines tells no more of left and right than they did.
+  if (!said.mirrored && !said.hemisphere && !section().landmarks.empty())
+    after.side_source = before.side_source;
   if (depths || said.depth_um) keep_alternatives(before, placer_().views, after);
 }
 

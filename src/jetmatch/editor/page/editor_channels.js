@@ -3,7 +3,9 @@
 const PRIMARIES = ["#ff0000", "#00ff00", "#0000ff"];
 const SIGNAL_COLOURS = ["#00ff00", "#ff00ff", "#00c8ff", "#ff8000", "#ffff00"];
 // The sliders reach this many times the span that suits a channel, unless its values end sooner.
-const SLIDER_SPANS = 4;
+const SLIDER_SPANS = 8;
+// A signal is shown this much dimmer, or its background would wash the anatomy out.
+const SIGNAL_SPANS = 3;
 
 class Channels {
   constructor(link) {
@@ -22,9 +24,10 @@ class Channels {
     this.channels = found.map((channel, i) => {
       const isGrey = channel.anatomy && !channel.primary;
       const colour = channel.primary ? PRIMARIES[i] : isGrey ? "#ffffff" : SIGNAL_COLOURS[signals++ % SIGNAL_COLOURS.length];
-      const most = Math.max(channel.high, Math.min(channel.fullScale, channel.low + SLIDER_SPANS * (channel.high - channel.low)));
+      const reach = (spans, end) => Math.max(channel.high, Math.min(end, channel.low + spans * (channel.high - channel.low)));
+      const on = channel.primary || isGrey || !found.some(({ anatomy }) => anatomy);
       const key = `${channel.name} ${channel.fullScale}`;
-      return { ...channel, key, colour, on: channel.primary || isGrey || found.length <= 4, least: Math.min(0, channel.low), most, ...this.chosen.get(key) };
+      return { ...channel, key, colour, on, high: reach(on ? 1 : SIGNAL_SPANS, channel.peak), least: Math.min(0, channel.low), most: reach(SLIDER_SPANS, channel.fullScale), ...this.chosen.get(key) };
     });
     const heading = (text) => html("span", { class: "faint" }, text);
     byId("channels").replaceChildren(...["", "", "Black", "White"].map(heading), ...this.channels.flatMap((channel) => this.rowOf(channel)));

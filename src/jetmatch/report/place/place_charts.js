@@ -119,8 +119,7 @@ function drawSlide(sections, current, select, slideOf) {
     svg("image", { href, width, height, preserveAspectRatio: "none" }),
     parts.flatMap((s) => [
       svg("rect", { ...markOf(s, current, select), x: s.box[0], y: s.box[1], width: s.box[2], height: s.box[3] }),
-      svg("text", { x: s.box[0] + size / 4, y: s.box[1] + size, "font-size": size, "stroke-width": size / 5 },
-        s.nr === null || s.nr === s.part ? s.part : `${s.part}: nr ${s.nr}`),
+      svg("text", { x: s.box[0] + size / 4, y: s.box[1] + size, "font-size": size, "stroke-width": size / 5 }, s.part),
     ])));
 }
 
