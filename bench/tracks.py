@@ -38,18 +38,12 @@ BRAINS = {
     "the same, held out": (series("4000:7000", 100, *FOUR_RANDOM), (101, 102, 103, 104)),
     "coronal, 200 µm apart": (series("4000:9000", 200, *FOUR_RANDOM), (4, 5)),
     "four shanks, side by side": (series("6000:8000", 100, *shanks(0, 250)), (6,)),
-    "four shanks, front to back": (series("6000:8400", 100, *shanks(250, 0)), (7,)),
+    "four shanks, front to back": (series("6000:8400", 100, *shanks(250, 0)), (7, 41, 42, 43)),
     "sagittal, held out": (series("2200:4800", 100, "--plane", "sagittal", *FOUR_RANDOM), (105,)),
     "horizontal": (series("400:6000", 150, "--plane", "horizontal", *FOUR_RANDOM), (8,)),
 }
 # Real series and their channels. The last two were held out.
 WITHOUT_TRACKS = {"tracer": 3, "dapi": 2, "sagittal": 1, "md787_nissl": 1}
-
-
-def simulate_and_place(work: Path, atlas: Path, *flags: object) -> None:
-    jetmatch("atlas", "cut", MOUSE, "--out", work / "cuts", *LOOK, *HANDLING, *flags)
-    plane = flags[flags.index("--plane") + 1] if "--plane" in flags else "coronal"
-    jetmatch("place", work / "cuts", "--atlas", atlas, "--plane", plane, "--out", work / "out")
 
 
 def write_clicks(truth: Truth, table: Path) -> None:
@@ -63,14 +57,14 @@ def write_clicks(truth: Truth, table: Path) -> None:
                 writer.writerow([track, name, *random.normal(np.array(pixel), sd)])
 
 
-def figures(brains: list[Path], clicked: bool) -> tuple[str, ...]:
+def figures(brains: list[Path], placed: str, clicked: bool) -> tuple[str, ...]:
     errors, true_count, found_count = [], 0, 0
     for work in brains:
         truth = Truth(work / "cuts")
         write_clicks(truth, work / "clicks.csv")
         source = ("--points", work / "clicks.csv") if clicked else ("--channel", "DiI")
-        jetmatch("tracks", work / "out", *source)
-        found = list(track_ends(work / "out" / "tracks.csv"))
+        jetmatch("tracks", work / placed, *source)
+        found = list(track_ends(work / placed / "tracks.csv"))
         found_count += len(found)
         for true in truth.tracks():
             true_count += 1
@@ -91,13 +85,19 @@ def figures(brains: list[Path], clicked: bool) -> tuple[str, ...]:
 
 
 def simulated(work: Path) -> Iterator[tuple[str, ...]]:
-    atlas = import_template_only(work / "atlas")
+    atlases = {"template": import_template_only(work / "atlas"), "Nissl": MOUSE}
     for name, (flags, seeds) in BRAINS.items():
-        for seed in seeds:
-            simulate_and_place(work / str(seed), atlas, *flags, "--seed", seed)
-        for clicked in (False, True):
-            brains = [work / str(seed) for seed in seeds]
-            yield name, "clicks" if clicked else "dye", *figures(brains, clicked)
+        plane = flags[flags.index("--plane") + 1] if "--plane" in flags else "coronal"
+        brains = [work / str(seed) for seed in seeds]
+        for brain in brains:
+            cutting = *LOOK, *HANDLING, *flags, "--seed", brain.name
+            jetmatch("atlas", "cut", MOUSE, "--out", brain / "cuts", *cutting)
+        for reference, atlas in atlases.items():
+            for brain in brains:
+                placing = "--atlas", atlas, "--plane", plane, "--out", brain / reference
+                jetmatch("place", brain / "cuts", *placing)
+            for source in ("dye", "clicks"):
+                yield name, reference, source, *figures(brains, reference, source == "clicks")
 
 
 def real(work: Path) -> Iterator[tuple[object, ...]]:
@@ -115,7 +115,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "Simulated tracks in bent, tilted Nissl cuts: median (largest) error",
-            ["sections", "from", "found", "false", "tip, µm", "direction, °"],
+            ["sections", "placed in", "from", "found", "false", "tip, µm", "direction, °"],
             simulated(Path(folder)),
         )
         print_table(

@@ -13,12 +13,14 @@ namespace {
 constexpr double kWorkingUm = 20;
 constexpr double kBlurUm = 35;
 // What is wider than this is background: a region, a cloud of axons or an injection.
-constexpr double kWidestUm = 500;
+constexpr double kWidestUm = 600;
 // The edges of tissue glow, and take up any dye.
 constexpr double kRimUm = 100;
-// Dye adds at least this multiple of its background's brightness, and of the noise.
-constexpr double kLeastContrast = 1;
+// Dye adds at least this multiple of the tissue's level, which is at least so many times the noise.
+constexpr double kLeastContrast = 0.6;
 constexpr double kLeastNoises = 5;
+// The top of a blob stands on a raised background, and adds less than this multiple of the rise.
+constexpr double kLeastOverRaised = 1.5;
 // Stands in for the tissue's level, as a share of the brightest, if that was subtracted away.
 constexpr double kLeastLevel = 0.01;
 // From a Gaussian's standard deviation to where it is half as high.
@@ -88,7 +90,8 @@ std::vector<TrackPoint> dye_ridges(const Pyramid& pixels, const SectionMap& map)
   cv::minMaxLoc(smooth, nullptr, &brightest, nullptr, nullptr, inner);
   Image background = smooth.clone();
   background.setTo(brightest, ~inner);
-  cv::morphologyEx(background, background, cv::MORPH_OPEN, Mask::ones(widest, widest));
+  cv::morphologyEx(background, background, cv::MORPH_OPEN,
+                   cv::getStructuringElement(cv::MORPH_ELLIPSE, {widest, widest}));
   const Image excess = smooth - background;
 
   const double usual = quantile(smooth, 0.5, inner);
@@ -100,8 +103,9 @@ std::vector<TrackPoint> dye_ridges(const Pyramid& pixels, const SectionMap& map)
   std::vector<TrackPoint> points;
   for (int y = 1; level > 0 && y + 1 < values.rows; ++y) {
     for (int x = 1; x + 1 < values.cols; ++x) {
-      const double around = level + std::max(0.0, background(y, x) - usual);
-      if (inner(y, x) == 0 || excess(y, x) < kLeastContrast * around) continue;
+      const double raised = std::max(0.0, background(y, x) - usual);
+      if (inner(y, x) == 0 || excess(y, x) < kLeastContrast * level + kLeastOverRaised * raised)
+        continue;
       const std::optional<Crest> crest = crest_at(smooth, x, y, excess(y, x));
       if (!crest) continue;
       const PixelPoint pixel = to_image(PixelPoint{x + 0.5, y + 0.5} + crest->offset);

@@ -77,6 +77,10 @@ bool owns(const Track& track, const TrackPoint& p, double reach_um) {
          track.line.along(p.point) < track.length_um + 2 * kDyeReachUm;
 }
 
+double spread_of(const Track& track) {
+  return median_of(measured(track.points, [](const TrackPoint& p) { return p.spread_um; }));
+}
+
 // Dye fades away from a shank. A sheet, such as the meninges, is as bright at the edge of a line's
 // reach as in its middle.
 bool has_core(const Track& track) {
@@ -89,7 +93,8 @@ bool has_core(const Track& track) {
 }
 
 // A line through a layer or a cloud has as much beside it as on it. The other shanks of a probe do
-// not count against it, but being the lesser echo of one, on a misplaced section, does.
+// not count against it, but being the echo of one does: on a misplaced section, or in dye that has
+// spread to the next.
 bool stands_alone(const DyedTrack& track, std::span<const DyedTrack> tracks, Points beside) {
   // Squared, so that a faint halo weighs little, and capped, so that a speck does too.
   const auto energy_of = [&](const Points& points) {
@@ -102,13 +107,31 @@ bool stands_alone(const DyedTrack& track, std::span<const DyedTrack> tracks, Poi
   for (const Track& other : tracks) {
     if (dot(other.line.direction, track.line.direction) < std::cos(to_radians(kParallelDeg)))
       continue;
-    if (other.line.distance(track.line.at(track.length_um / 2)) < 2 * kDyeReachUm &&
-        own < kEchoShare * energy_of(other.points))
+    const double apart = other.line.distance(track.line.at(track.length_um / 2));
+    if ((apart < 2 * kDyeReachUm && own < kEchoShare * energy_of(other.points)) ||
+        (apart < spread_of(track) + spread_of(other) && &other < &track))
       return false;
     if (&other == &track || has_core(other))
       std::erase_if(beside, [&](const TrackPoint& p) { return owns(other, p, kDyeReachUm); });
   }
   return energy_of(beside) < kMostBeside * own;
+}
+
+// Shanks that follow each other within a section can be joined up wrongly, which leaves lines over.
+std::vector<Track> lone_tracks(std::span<const DyedTrack> tracks, const Points& ridges) {
+  std::vector<DyedTrack> lone;
+  std::vector<DyedTrack> rest;
+  for (const DyedTrack& track : tracks)
+    (stands_alone(track, tracks, ridges) ? lone : rest).push_back(track);
+  for (DyedTrack& track : lone) {
+    const auto is_rival = [&](const DyedTrack& other) {
+      return track.line.distance(other.line.at(other.length_um / 2)) < kSurroundUm &&
+             other.brightness * other.length_um > kEchoShare * track.brightness * track.length_um;
+    };
+    if (std::ranges::any_of(rest, is_rival))
+      track.doubt("dye beside it could not be parted into shanks, so check it or click them");
+  }
+  return {lone.begin(), lone.end()};
 }
 
 }  // namespace
@@ -143,11 +166,7 @@ std::vector<Track> find_dye_tracks(Points ridges, const SectionPlanes& planes, c
     std::erase_if(seeds, is_its);
     tracks.push_back(*track);
   }
-  std::vector<Track> alone;
-  for (const DyedTrack& track : tracks) {
-    if (stands_alone(track, tracks, all)) alone.push_back(track);
-  }
-  return alone;
+  return lone_tracks(tracks, all);
 }
 
 }  // namespace jetmatch

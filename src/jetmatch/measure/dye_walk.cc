@@ -13,6 +13,8 @@ namespace {
 constexpr double kStepUm = 10;
 constexpr double kSightUm = 60;
 constexpr double kLitUm = 50;
+// Dye that has not spread shows only this near to a section, so only there can it be missed.
+constexpr double kSureSightUm = 45;
 // A step gains 1 if it has this share of the dye of the brighter ridges. One without dye costs
 // little, since sections lose their dye. But a gap starts at full cost, to outweigh a speck.
 constexpr double kFullDye = 0.5;
@@ -23,7 +25,7 @@ constexpr double kSpeckUm = 200;
 constexpr double kLeastDyeUm = 800;
 constexpr double kLeastDyeShare = 0.3;
 // Vessels and layers of cells are fainter than this, as a multiple of the tissue's brightness.
-constexpr double kLeastBrightness = 2;
+constexpr double kLeastBrightness = 1.3;
 // A line that never gets this far below the surface is the tissue's rim.
 constexpr double kLeastBurialUm = 600;
 // The tip is judged against the dye on this much of the track's end. Ridges run on beyond it by
@@ -33,12 +35,14 @@ constexpr double kOverrun = 0.6;
 
 using Points = std::vector<TrackPoint>;
 
-bool in_sight(MicronPoint p, const SectionPlanes& planes) {
-  return std::ranges::any_of(planes, [&](const auto& section) {
-    const Plane& plane = section.second;
-    const MicronPoint normal = cross(plane.right, plane.down);
-    return std::abs(dot(p - plane.origin, normal)) < kSightUm * length(normal);
-  });
+double distance_to(const Plane& plane, MicronPoint p) {
+  const MicronPoint normal = cross(plane.right, plane.down);
+  return std::abs(dot(p - plane.origin, normal)) / length(normal);
+}
+
+bool in_sight(MicronPoint p, const SectionPlanes& planes, double sight_um = kSightUm) {
+  return std::ranges::any_of(
+      planes, [&](const auto& section) { return distance_to(section.second, p) < sight_um; });
 }
 
 // Whether some of it has brain on all six sides.
@@ -86,7 +90,8 @@ Walk walk_along(const TrackLine& line, const Points& near, const SectionPlanes& 
   double gain = 0;
   double gap_um = 0;
   for (double um = 0; const double contrast : profile_along(line, near)) {
-    const bool shown = in_sight(line.at(um), planes) && labels.at(line.at(um)) != kOutside;
+    const bool shown = in_sight(line.at(um), planes, contrast > 0 ? kSightUm : kSureSightUm) &&
+                       labels.at(line.at(um)) != kOutside;
     um += kStepUm;
     if (shown) walk.shown.push_back(contrast);
     gap_um = contrast > 0 ? 0 : gap_um + (shown ? kStepUm : 0);
@@ -126,6 +131,8 @@ void find_tip(Track& track, const SectionPlanes& planes) {
 }
 
 }  // namespace
+
+bool is_shown(MicronPoint p, const Plane& plane) { return distance_to(plane, p) < kSightUm; }
 
 std::optional<DyedTrack> follow_dye(const TrackLine& start, std::span<const TrackPoint> ridges,
                                     const SectionPlanes& planes, const Atlas& atlas) {

@@ -16,6 +16,9 @@ inline constexpr double kDyeReachUm = 150;
 // Of the sections that were searched for dye, by TrackPoint::section.
 using SectionPlanes = std::map<std::size_t, Plane>;
 
+// Whether a section in `plane` passes near enough to `p` to show dye there.
+[[nodiscard]] bool is_shown(MicronPoint p, const Plane& plane);
+
 // A track, and the median brightness of its dye over all of it that the sections show.
 struct DyedTrack : Track {
   double brightness = 0;

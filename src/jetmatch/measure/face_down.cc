@@ -19,9 +19,9 @@ constexpr double kBelowSurfaceUm = 200;
 // By section: the tracks and stretches that have dye.
 using Stretches = std::map<std::size_t, std::set<std::pair<std::size_t, double>>>;
 
-std::size_t first_near(MicronPoint p, std::span<const Track> tracks, double reach_um) {
+std::size_t first_near(MicronPoint p, std::span<const Track> tracks) {
   const auto is_near = [&](const Track& track) {
-    return track.line.distance(p) < reach_um &&
+    return track.line.distance(p) < kDyeReachUm &&
            track.line.along(p) < track.length_um + kBeyondTipUm;
   };
   return std::ranges::find_if(tracks, is_near) - tracks.begin();
@@ -43,14 +43,16 @@ std::set<std::size_t> mirrored_sections(std::span<const Track> tracks,
       const double um = tracks[track].line.along(point);
       if (um > kBelowSurfaceUm) stretches[p.section].emplace(track, std::floor(um / kStretchUm));
     };
-    const std::size_t owner = first_near(p.point, tracks, kDyeReachUm);
-    const bool owned = owner < tracks.size();
-    // Such dye may have passed for a lesser track of its own, but then the match must be close.
-    const MicronPoint image = across_midline(p.point, planes.at(p.section), midline_um);
-    const std::size_t other = first_near(image, tracks, owned ? kDyeReachUm / 2 : kDyeReachUm);
+    const Plane& plane = planes.at(p.section);
+    const MicronPoint image = across_midline(p.point, plane, midline_um);
+    const std::size_t owner = first_near(p.point, tracks);
+    const std::size_t other = first_near(image, tracks);
     if (other < owner) {
-      count(opposite, other, image);
-    } else if (owned && first_near(image, tracks, kDyeReachUm) >= owner) {
+      // The dye may be a lesser track's own, unless the greater is due on this very section.
+      const TrackLine& line = tracks[other].line;
+      if (owner == tracks.size() || is_shown(line.at(line.along(image)), plane))
+        count(opposite, other, image);
+    } else if (owner < tracks.size()) {
       count(own, owner, p.point);
     }
   }

@@ -16,7 +16,7 @@ constexpr double kSettledRadians = 1e-6;
 double weight_of(const TrackPoint& p, const TrackLine& line, double reach_um) {
   const MicronPoint off = cross(p.point - line.origin, line.direction);
   const double nearness = 1 - dot(off, off) / (reach_um * reach_um);
-  return nearness > 0 ? nearness * nearness * std::sqrt(p.contrast) : 0;
+  return nearness > 0 ? nearness * nearness * p.contrast : 0;
 }
 
 }  // namespace
