@@ -156,7 +156,7 @@ def test_cells_and_tracer_are_where_their_truth_says(cut, atlas):
 def test_random_tracks_lie_within_the_sections(cut):
     truth = cut("--depth-range", "5000:6500", "--count", 2, *["--track", "random"] * 3)
     ends = truth.tracks()
-    assert len(ends) == 3 and 5000 <= ends[..., 0].min() and ends[..., 0].max() <= 6500
+    assert len(ends) == 3 and ends[..., 0].min() >= 5000 and ends[..., 0].max() <= 6500
     assert (ends[:, 1, 1] - ends[:, 0, 1] > 1500).all()
 
 

@@ -1,8 +1,9 @@
-import jetmatch
 import pandas as pd
 import pytest
 from jetmatch.probes import tracks
 from truth import Truth, track_ends, track_errors
+
+import jetmatch
 
 
 def test_a_placement_gives_tracks_without_a_folder(atlas, tmp_path):

@@ -9,6 +9,7 @@
 #include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/counting/locate.h"
 #include "jetmatch/counting/signal.h"
+#include "jetmatch/io/probe_files.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/clicked_track.h"
 #include "jetmatch/measure/dye_ridges.h"
@@ -103,7 +104,7 @@ std::vector<Track> tracks_in(SeriesDye dye, const PlacementFile& placed, Run& ru
   return tracks;
 }
 
-// `name` is what the track is called, and `series` which brain it is in.
+// Two series are two brains, so no track runs through both.
 struct ClickGroup {
   std::string name;
   int series = 0;
@@ -122,7 +123,10 @@ TrackFits fit_tracks(const Survey& survey, std::span<const TrackClick> clicks) {
       return folded(each.name) == key && each.series == series;
     });
     if (group == groups.end()) group = groups.insert(group, {name, series});
-    if (!survey.placed.placements[section].placed()) continue;
+    const cv::Size size = images[section]->size;
+    if (!survey.placed.placements[section].placed() ||
+        !cv::Rect2d(0, 0, size.width + 1, size.height + 1).contains({pixel.x, pixel.y}))
+      continue;
     if (!maps.contains(section)) maps.emplace(section, survey.map(*images[section], section));
     group->points.push_back({.point = maps.at(section).atlas_point(pixel), .pixel = pixel});
     set_section(group->points.back(), survey, *images[section], section);
@@ -163,14 +167,14 @@ std::vector<TrackClick> read_clicks(const std::filesystem::path& path, const Sur
   std::map<Fate, std::size_t> lost;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const LocatedPoint& point = located.points[row];
-    if (point.fate == Fate::kNotCell || point.fate == Fate::kNoPosition) continue;
+    if (point.fate == Fate::kNotCell) continue;
     // A track is often a hole or a tear, so points on glass count.
     if (point.fate < Fate::kOffTissue || !point.pixel) {
       ++lost[point.fate];
       continue;
     }
-    std::vector<std::string_view> parts;
-    for (const std::size_t column : naming) parts.push_back(rows.text(row, column));
+    std::vector<std::string> parts;
+    for (const std::size_t column : naming) parts.push_back(track_name(rows.text(row, column)));
     std::erase(parts, "");
     clicks.push_back({fmt::format("{}", fmt::join(parts, "_")), point.section, *point.pixel});
   }

@@ -25,8 +25,8 @@ struct TrackFits {
   std::vector<std::string> failures;
 };
 
-// Reads no file. Named tracks keep the order of their first points, and points on sections that are
-// not placed are passed over.
+// Reads no file. Named tracks keep the order of their first points, and points off their image or
+// on sections that are not placed are passed over.
 [[nodiscard]] TrackFits fit_tracks(const Survey& survey, std::span<const TrackClick> clicks);
 
 // From a table of points, with their tracks' names in a column if it has one. Warns of lost rows.

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "jetmatch/io/csv.h"
+#include "jetmatch/io/text.h"
 
 namespace jetmatch {
 namespace {
@@ -27,6 +28,11 @@ constexpr double kShortestProbeUm = 12;
 constexpr int kPicks = 16;
 
 }  // namespace
+
+std::string track_name(std::string_view cell) {
+  if (cell.ends_with(".0") && parse_number(cell)) cell.remove_suffix(2);
+  return std::string(cell);
+}
 
 std::optional<std::vector<RecordingSite>> sites_of_probe(const std::string& name) {
   for (const ProbeModel& probe : kProbes) {
@@ -65,7 +71,7 @@ std::vector<RecordingSite> read_sites(const std::filesystem::path& path) {
     }
     farthest = std::max(farthest, um);
     sites.push_back({name ? std::string(table.text(row, *name)) : std::to_string(row), um,
-                     from_tip.has_value(), std::string(track ? table.text(row, *track) : "")});
+                     from_tip.has_value(), track_name(track ? table.text(row, *track) : "")});
   }
   if (sites.empty()) throw std::runtime_error(path.string() + " lists no site.");
   if (farthest > 0 && farthest < kShortestProbeUm) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jetmatch/measure/track.h"
@@ -18,6 +19,9 @@ struct RecordingSite {
   // Empty for a site that every track has.
   std::string track;
 };
+
+// A cell as a track's name. Data frames write the number 1 as "1.0".
+[[nodiscard]] std::string track_name(std::string_view cell);
 
 // All the electrodes of one shank of "neuropixels-1" or "neuropixels-2". Nothing for another name.
 [[nodiscard]] std::optional<std::vector<RecordingSite>> sites_of_probe(const std::string& name);

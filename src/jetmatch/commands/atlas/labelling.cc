@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <sstream>
 
@@ -72,11 +73,15 @@ SimulatedInjection injection_of(const std::string& text, const Atlas& atlas) {
   return {point_in_brain(numbers, "--injection", atlas), numbers[3]};
 }
 
+bool are_apart(std::span<const double> a, std::span<const double> b) {
+  return std::isnormal(length(MicronPoint{a[0] - b[0], a[1] - b[1], a[2] - b[2]}));
+}
+
 SimulatedTrack track_of(const std::string& text, const Atlas& atlas, std::uint64_t seed) {
   const std::size_t colon = std::min(text.find(':'), text.size());
   const std::vector<double> above = numbers_in(text.substr(0, colon));
   const std::vector<double> tip = numbers_in(text.substr(std::min(colon + 1, text.size())));
-  if (above.size() != 3 || tip.size() != 3 || above == tip) {
+  if (above.size() != 3 || tip.size() != 3 || !are_apart(above, tip)) {
     throw std::invalid_argument(
         fmt::format("--track is \"{}\"; give `random`, or a point on the way in and then the tip, "
                     "as AP,DV,ML:AP,DV,ML in µm",
