@@ -38,6 +38,8 @@ std::set<std::size_t> mirrored_sections(std::span<const Track> tracks,
                                         const SectionPlanes& planes, double midline_um) {
   Stretches own;
   Stretches opposite;
+  // Sections, and the tracks on them that may be nothing but another's mirror image.
+  std::set<std::pair<std::size_t, std::size_t>> images;
   for (const TrackPoint& p : ridges) {
     const auto count = [&](Stretches& stretches, std::size_t track, MicronPoint point) {
       const double um = tracks[track].line.along(point);
@@ -50,15 +52,20 @@ std::set<std::size_t> mirrored_sections(std::span<const Track> tracks,
     if (other < owner) {
       // The dye may be a lesser track's own, unless the greater is due on this very section.
       const TrackLine& line = tracks[other].line;
-      if (owner == tracks.size() || is_shown(line.at(line.along(image)), plane))
-        count(opposite, other, image);
+      if (owner < tracks.size() && !is_shown(line.at(line.along(image)), plane)) continue;
+      count(opposite, other, image);
+      images.emplace(p.section, owner);
     } else if (owner < tracks.size()) {
       count(own, owner, p.point);
     }
   }
   std::set<std::size_t> sections;
   for (const auto& [section, stretches] : opposite) {
-    if (stretches.size() >= std::max(kLeastStretches, kLeastLead * own[section].size()))
+    const std::size_t in_place =
+        std::ranges::count_if(own[section], [&, i = section](auto stretch) {
+          return !images.contains({i, stretch.first});
+        });
+    if (stretches.size() >= std::max(kLeastStretches, kLeastLead * in_place))
       sections.insert(section);
   }
   return sections;
