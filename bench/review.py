@@ -13,7 +13,7 @@ from files import write_gigapixel
 from harness import PROGRAM, jetmatch, print_table, require_data
 from placed import SECTIONS, files_of, import_allen
 from playwright.sync_api import sync_playwright
-from reviewing import Editor, drag, press, settle
+from reviewing import Editor, drag, press, settle, show
 
 REPEATS = 12
 
@@ -139,7 +139,7 @@ def corrections(browser: Any, atlas: Path, work: Path) -> Iterator[list[object]]
         press(page, "a")
 
     def mask(page: Any) -> None:
-        page.locator("#list li", has_text="s034").click()
+        show(page, "s034")
         press(page, "d")
         width, height = page.evaluate("viewer.section.size")
         tear = (0.61, 0.17), (0.62, 0.32), (0.69, 0.42), (0.74, 0.54), (0.8, 0.56)

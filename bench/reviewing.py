@@ -79,6 +79,11 @@ def settle(page: Any) -> None:
     page.wait_for_function(IDLE, timeout=120_000)
 
 
+def show(page: Any, name: str) -> None:
+    page.locator("#list li", has_text=name).click()
+    settle(page)
+
+
 def press(page: Any, *keys: str) -> None:
     for key in keys:
         page.keyboard.press(key)

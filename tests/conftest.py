@@ -9,7 +9,7 @@ import pytest
 from known_series import KnownSeries
 from laboratory import PIXEL_UM, Laboratory
 from playwright.sync_api import sync_playwright
-from reviewing import Editor
+from reviewing import Editor, settle
 from synthetic_atlas import write_synthetic_atlas
 from truth import Truth
 
@@ -105,6 +105,28 @@ def review(program):
         yield lambda *arguments, **popen: editors.enter_context(
             Editor(program, *arguments, **popen)
         )
+
+
+@pytest.fixture
+def open_editor(browser, review):
+    """Opens the editor on a folder. It must raise no error, and ask no other server."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    mishaps = []
+
+    def run(folder, editor=None):
+        editor = editor or review(folder)
+        page = context.new_page()
+        page.on("pageerror", mishaps.append)
+        page.on(
+            "request", lambda r: r.url.startswith((editor.origin, "file:")) or mishaps.append(r.url)
+        )
+        page.goto(editor.address)
+        settle(page)
+        return editor, page
+
+    yield run
+    context.close()
+    assert not mishaps
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from PIL import Image
 from playwright.sync_api import expect
-from reviewing import drag, on_screen, press, settle
+from reviewing import drag, on_screen, press, settle, show
 from scipy import ndimage
 
 POSITION = ["ap_um", "dv_um", "ml_um"]
@@ -33,40 +33,15 @@ COLOUR = """([x, y]) => {
 
 
 @pytest.fixture
-def visit(browser, review):
-    """Opens the editor on a folder. It must raise no error, and ask no other server."""
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
-    mishaps = []
-
-    def run(folder, editor=None):
-        editor = editor or review(folder)
-        page = context.new_page()
-        page.on("pageerror", mishaps.append)
-        page.on("request", lambda r: r.url.startswith(editor.origin) or mishaps.append(r.url))
-        page.goto(editor.address)
-        settle(page)
-        return editor, page
-
-    yield run
-    context.close()
-    assert not mishaps
-
-
-@pytest.fixture
 def cells(lab, mounted):
     table = lab.scans("in", mounted[0][1:5])
     lab.place("in")
     return table.query("file == 's2.tif'")
 
 
-def show(page, name):
-    page.locator("#list li", has_text=name).click()
-    settle(page)
-
-
-def test_what_is_shown_after_each_key_is_what_is_counted(lab, cells, visit):
+def test_what_is_shown_after_each_key_is_what_is_counted(lab, cells, open_editor):
     before = lab.table("sections.csv").iloc[1]
-    editor, page = visit(lab.out)
+    editor, page = open_editor(lab.out)
     show(page, "s2.tif")
     press(page, "Shift+ArrowDown", "ArrowUp", "l", "l", "k", "q", "f")
     page.mouse.move(*on_screen(page, cells.iloc[9, 1:]))
@@ -91,12 +66,12 @@ def test_what_is_shown_after_each_key_is_what_is_counted(lab, cells, visit):
     )
 
 
-def test_a_dragged_outline_stays_where_it_is_dropped_until_that_is_undone(lab, cells, visit):
+def test_a_dragged_outline_stays_where_it_is_dropped_until_that_is_undone(lab, cells, open_editor):
     def atlas_point(pixel):
         point = pd.DataFrame({"file": ["s2.tif"], "x": pixel[0], "y": pixel[1]})
         return lab.count(point)[POSITION].to_numpy()[0]
 
-    _, page = visit(lab.out)
+    _, page = open_editor(lab.out)
     show(page, "s2.tif")
     start = np.array(page.evaluate(NEAREST_OUTLINE, cells[["x", "y"]].mean().add(25).tolist()))
     end = start + np.array([6, -5])
@@ -114,8 +89,8 @@ def test_a_dragged_outline_stays_where_it_is_dropped_until_that_is_undone(lab, c
     assert np.linalg.norm(atlas_point(end) - untouched) < 60
 
 
-def test_painted_damage_takes_its_cells_out_and_the_eraser_gives_them_back(lab, cells, visit):
-    _, page = visit(lab.out)
+def test_painted_damage_takes_its_cells_out_and_the_eraser_gives_them_back(lab, cells, open_editor):
+    _, page = open_editor(lab.out)
     show(page, "s2.tif")
     first, second = cells.iloc[[10, 11], 1:].to_numpy()
     press(page, "d", *"[[[[")
@@ -128,12 +103,12 @@ def test_painted_damage_takes_its_cells_out_and_the_eraser_gives_them_back(lab, 
     assert lab.count(cells).note.notna()[[10, 11]].tolist() == [False, True]
 
 
-def test_one_key_for_each_doubtful_section_and_another_window_follows(lab, mounted, visit):
+def test_one_key_for_each_doubtful_section_and_another_window_follows(lab, mounted, open_editor):
     lab.scans("in", [mounted[0][i] for i in (4, 1, 2, 3, 0, 5)], "<i>s{}.tif")
     doubtful = lab.place("in").query("status == 'check'").file.tolist()
     assert len(doubtful) >= 2
-    editor, page = visit(lab.out)
-    _, other = visit(lab.out, editor)
+    editor, page = open_editor(lab.out)
+    _, other = open_editor(lab.out, editor)
     page.bring_to_front()
     expect(page.locator("#keys")).to_contain_text("accept")
     press(page, "x", *"a" * (len(doubtful) - 1))
@@ -146,8 +121,10 @@ def test_one_key_for_each_doubtful_section_and_another_window_follows(lab, mount
     expect(page.locator("#caption")).to_contain_text("not running")
 
 
-def test_a_candidate_is_fitted_and_a_rough_depth_finds_the_right_one(lab, mounted, cells, visit):
-    editor, page = visit(lab.out)
+def test_a_candidate_is_fitted_and_a_rough_depth_finds_the_right_one(
+    lab, mounted, cells, open_editor
+):
+    editor, page = open_editor(lab.out)
     show(page, "s2.tif")
     candidate = float(page.locator("#candidates button").first.inner_text().split()[0])
     press(page, "1")
@@ -159,11 +136,13 @@ def test_a_candidate_is_fitted_and_a_rough_depth_finds_the_right_one(lab, mounte
     expect(page.locator("#status")).to_have_text("check")
 
 
-def test_a_slide_is_joined_by_a_loop_split_by_a_line_and_numbered_by_clicks(lab, mounted, visit):
+def test_a_slide_is_joined_by_a_loop_split_by_a_line_and_numbered_by_clicks(
+    lab, mounted, open_editor
+):
     slide, boxes = lab_files.compose_slide(list(map(lab_files.as_8_bit, mounted[0][1:4])), 3, 0)
     Image.fromarray(slide).save(lab.path("in/slide.png"))
     lab.place("in")
-    editor, page = visit(lab.out)
+    editor, page = open_editor(lab.out)
     press(page, "s")
     right, bottom = boxes[2][0] - 10, slide.shape[0] - 5
     drag(page, (5, 5), (right, 5), (right, bottom), (5, bottom), (5, 20))
@@ -181,7 +160,7 @@ def test_a_slide_is_joined_by_a_loop_split_by_a_line_and_numbered_by_clicks(lab,
     assert rows.depth_um.tolist() == pytest.approx(mounted[1][3:0:-1], abs=150)
 
 
-def test_zooming_shows_single_pixels_of_each_channel_in_its_colour(lab, mounted, visit):
+def test_zooming_shows_single_pixels_of_each_channel_in_its_colour(lab, mounted, open_editor):
     anatomy = lab_files.as_12_bit(ndimage.zoom(mounted[0][2], 10, order=1))
     signal = np.zeros_like(anatomy)
     y, x = anatomy.shape[0] // 2, anatomy.shape[1] // 2 + 200
@@ -189,7 +168,7 @@ def test_zooming_shows_single_pixels_of_each_channel_in_its_colour(lab, mounted,
     names = {"Channel": {"Name": ["DAPI", "cFos"]}, "axes": "CYX"}
     tifffile.imwrite(lab.path("in/s1.ome.tif"), np.stack([anatomy, signal]), metadata=names)
     lab.place("in")
-    _, page = visit(lab.out)
+    _, page = open_editor(lab.out)
     press(page, "o")
     page.get_by_label("DAPI", exact=True).uncheck()
     page.get_by_label("cFos", exact=True).check()

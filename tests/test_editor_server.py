@@ -98,13 +98,13 @@ def test_bad_requests_get_an_error_and_change_nothing(editor, placed):
         with pytest.raises(HTTPError, match="400"):
             editor.edit(section, **order)
     white = [[0, [255, 255, 255], 0, 255]]
-    for tile, dyes in (
+    for tile, lamps in (
         ([40, 0, 0], white),
         ([0, 999_999, 0], white),
         ([0, 0, 0], [[9, *white[0][1:]]]),
     ):
         with pytest.raises(HTTPError, match="400"):
-            editor.fetch("tile", section=section["id"], tile=tile, dyes=dyes)
+            editor.fetch("tile", section=section["id"], tile=tile, lamps=lamps)
     rng = random.Random(1)
     for _ in range(20):
         with socket.create_connection(("127.0.0.1", urlsplit(editor.address).port)) as raw:

@@ -32,6 +32,9 @@ SNIPPET = re.compile(
 )
 # A line that only shows a command's form.
 FORM = re.compile(r"\bDIR\b")
+# Stands in for a person, who looks and presses Finish.
+FINISH = "from reviewing import Client; Client(input()).fetch('finish', b'{}'); open(0).read()"
+REVIEWER = rf'\1 --no-browser | PYTHONPATH={PROJECT}/bench {sys.executable} -c "{FINISH}"'
 
 
 def snippets(page):
@@ -62,9 +65,6 @@ def reader(atlas, mounted, tmp_path, monkeypatch):
     for folder in ("sections", "my_sections", "brains/a", "brains/b"):
         save_sections(folder, pictures)
     shutil.copy("sections/cells.csv", ".")
-    Path("corrections.csv").write_text("file,exclude\nsimulated_s001.png,yes\n")
-    cells = [f"simulated_s010.png\t{x}\t120\t{'ab'[x % 2]}" for x in range(120, 280)]
-    Path("cells.tsv").write_text("\n".join(["file\tx\ty\tclass", *cells]))
     Path("slides").mkdir()
     instrument_files.write_czi(Path("slides/a.czi"), np.ones((1, 20, 20), np.uint16), ["DAPI"], 1)
 
@@ -112,14 +112,18 @@ def reader(atlas, mounted, tmp_path, monkeypatch):
 def test_every_snippet_runs(page, reader, program):
     env = os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}"}
     lines, blocks = snippets(page)
-    subprocess.run(["bash", "-exc", "\n".join(lines)], env=env, check=True)
+    lines = [re.sub(r"(jetmatch review \S+).*", REVIEWER, line) for line in lines]
+    subprocess.run(["bash", "-o", "pipefail", "-exc", "\n".join(lines)], env=env, check=True)
     for block in blocks:
         # The made-up atlas has no hippocampus.
         exec(block.replace('"CA1", "CA3", "DG"', '"root"'), reader)
     if page == "docs/walkthrough.md":
-        area = pd.read_csv("results/regions.csv").query(f"region_id == {ROOT} & `class` == 'a'")
-        counted = (pd.read_csv("results/points.csv").region_id > 0).sum()
-        assert reader["density"]["root"] == pytest.approx(counted / area.examined_mm2.sum())
+        truth = pd.read_csv("scans/truth_cells.csv")["class"].str.contains("cFos").sum()
+        assert (pd.read_csv("results/points.csv").region_id > 0).sum() == pytest.approx(truth, 0.1)
+        area = pd.read_csv("results/regions.csv").query(f"region_id == {ROOT}").examined_mm2.sum()
+        assert reader["density"]["root"] == pytest.approx(truth / area, 0.1)
+        assert len(pd.read_csv("results/tracks.csv")) == 1
+        assert len(pd.read_csv("results/injections.csv")) == 1
     if page == "docs/python.md":
         assert reader["jets"].shape == (128, 128, 5, 8)
         assert reader["cohort"].brains["status"] == ["done", "done"]

@@ -16,7 +16,11 @@ import jetmatch
 
 COMMANDS = [name for name in jetmatch.__all__ if hasattr(jetmatch._core, f"{name}_flags")]
 # Positional arguments that have other names in Python.
-RENAMED = {"input": ("inputs", "placement"), "probe": ("probes",), "drawing": ("drawings",)}
+RENAMED = {
+    "input": ("inputs", "placement", "folder"),
+    "probe": ("probes",),
+    "drawing": ("drawings",),
+}
 
 
 def noise(*shape, seed=0):

@@ -1,7 +1,7 @@
 #include <nanobind/nanobind.h>
 
 #include "jetmatch/commands/regions/regions.h"
-#include "jetmatch/counting/review.h"
+#include "jetmatch/counting/reports.h"
 #include "result.h"
 
 namespace jetmatch::python {

@@ -116,21 +116,28 @@ def regions(
     `points` are results of `detect`, or files or data frames with the columns file, x and y.
     `atlas` defaults to the one that `place` used. Nothing is written unless `out` names a folder.
     """
-    given: dict[str, object] = {"atlas": atlas_argument(atlas), **_repeated(options)}
-    brain = []
-    series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
-    if series:
-        given["input"] = series
-        refresh_conversions(_scans_of(series if series.is_dir() else series.parent))
-    elif isinstance(placement, Placement):
-        brain = [placement._result]
-        refresh_conversions(placement._files)
+    given, brain = _placed(placement, atlas)
+    given |= _repeated(options)
     is_one = isinstance(points, str | os.PathLike | Cells) or hasattr(points, "to_csv")
     tables: Any = [points] if is_one else points
     with tempfile.TemporaryDirectory(prefix="jetmatch-") as scratch:
         files = [_as_file(table, Path(scratch, str(i))) for i, table in enumerate(tables)]
         result = run("regions_of" if brain else "regions", options, *brain, points=files, **given)
     return Regions(result, options, out)
+
+
+def _placed(
+    placement: Placement | PathLike, atlas: PathLike | None
+) -> tuple[dict[str, object], list[Any]]:
+    """The keywords that name placed sections, and the brain itself if no folder holds it."""
+    given: dict[str, object] = {"atlas": atlas_argument(atlas)}
+    series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
+    if series:
+        refresh_conversions(_scans_of(series if series.is_dir() else series.parent))
+        return given | {"input": series}, []
+    assert isinstance(placement, Placement)
+    refresh_conversions(placement._files)
+    return given, [placement._result]
 
 
 def _repeated(options: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -8,9 +8,7 @@ from typing import Any, Unpack
 
 from ._call import PathLike, Result, as_path, run
 from ._keywords import keywords_of
-from .brainglobe import atlas_argument
-from .counting import PointTable, _as_file, _scans_of
-from .microscopy import refresh_conversions
+from .counting import PointTable, _as_file, _placed
 from .options import Running
 from .sections import Placement
 from .table import Table, Tabular
@@ -80,15 +78,7 @@ def tracks(
     "neuropixels-1", "neuropixels-2", or a file or data frame with the column from_tip_um.
     Nothing is written unless `out` names a folder.
     """
-    given: dict[str, object] = {"atlas": atlas_argument(atlas)}
-    brain = []
-    series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
-    if series:
-        given["input"] = series
-        refresh_conversions(_scans_of(series if series.is_dir() else series.parent))
-    elif isinstance(placement, Placement):
-        brain = [placement._result]
-        refresh_conversions(placement._files)
+    given, brain = _placed(placement, atlas)
     if isinstance(depth, Mapping):
         given["depth"] = [f"{name}={um}" for name, um in depth.items()]
     elif depth is not None:

@@ -124,9 +124,11 @@ std::vector<std::string> likely_channels(std::span<const StainedImage> images, R
 CellChannel settle(std::span<const StainedImage> images, const CellOptions& options,
                    std::size_t index, Run& run) {
   const std::size_t count = options.channels.size();
-  const auto in_um = number_for(index, count, options.diameters_um, "--diameter");
+  const CellTuning tuning = options.tunings.empty() ? CellTuning() : options.tunings[index];
+  auto in_um = number_for(index, count, options.diameters_um, "--diameter");
   const auto in_px = number_for(index, count, options.diameters_px, "--diameter-px");
   if (in_um && in_px) throw std::invalid_argument("give --diameter or --diameter-px, not both");
+  if (!in_um && !in_px) in_um = tuning.diameter_um;
   if (in_px) refuse_if_coarse(images.front(), false, in_px);
   const auto has_size = [](const StainedImage& i) { return i.image().pixel_size_um.has_value(); };
   CellChannel channel{.channel = options.channels[index],
@@ -134,6 +136,7 @@ CellChannel settle(std::span<const StainedImage> images, const CellOptions& opti
   CellSearch search = channel.in_microns ? kSearchUm : kSearchPx;
   search.diameter = in_um ? in_um : in_px;
   search.threshold = number_for(index, count, options.thresholds, "--threshold");
+  if (!search.threshold) search.threshold = tuning.threshold;
 
   const std::vector<StainedImage> sample = sample_of(images, run, [&](const StainedImage& image) {
     const std::string name = image.stain(channel.channel, false).channel;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "jetmatch/study/marks.h"
+
 namespace jetmatch {
 
 // How cells are found. Whatever is left out is found from the images.
@@ -16,6 +18,8 @@ struct CellOptions {
   std::vector<std::string> thresholds;
   // Whether the stain is dark on bright.
   std::optional<bool> bright_field;
+  // For each channel, or for none: what stands in for a flag that is not given.
+  std::vector<CellTuning> tunings;
 };
 
 // The number that `given` holds for one of `channels`, if any. Throws std::invalid_argument, naming

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "jetmatch/counting/failures.h"
 #include "jetmatch/ingest/channel_files.h"
@@ -71,9 +70,7 @@ Detection detect_cells(std::span<const StainedImage> images, std::vector<CellCha
 }
 
 DetectResult detect(const DetectOptions& options, Run& run) {
-  if (const double size = options.pixel_size_um.value_or(1); !std::isfinite(size) || size <= 0) {
-    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
-  }
+  check_pixel_size(options.pixel_size_um);
   const std::vector<ImageSource> files = list_images(options.inputs);
   const std::vector<std::string>& wanted = options.cells.channels;
   const auto later = std::ranges::find_if(wanted, [](const auto& name) { return name != "1"; });

@@ -1,10 +1,27 @@
 #include "jetmatch/counting/found_cells.h"
 
 #include "jetmatch/counting/detect.h"
+#include "jetmatch/counting/marked.h"
 #include "jetmatch/counting/masks.h"
 
 namespace jetmatch {
 namespace {
+
+CellOptions as_tuned(RegionsResult& result, std::span<const StainedImage> images) {
+  CellOptions options = result.options.detect;
+  for (const std::string& channel : options.channels) {
+    std::string name;
+    for (std::size_t i = 0; i < images.size() && name.empty(); ++i) {
+      std::ignore = failure_of([&] { name = marked_name(images[i], channel); });
+      images[i].close();
+    }
+    const CellTuning& tuning = options.tunings.emplace_back(tuning_of(result.survey.placed, name));
+    if (tuning.diameter_um && options.thresholds.empty())
+      result.survey.notes.push_back("Took the settings for " + name +
+                                    " that were tuned in review.");
+  }
+  return options;
+}
 
 void add_detected(RegionsResult& result, Run& run) {
   const Survey& survey = result.survey;
@@ -17,8 +34,12 @@ void add_detected(RegionsResult& result, Run& run) {
     images.push_back(all[i]);
     surveyed.push_back(i);
   }
-  result.settings.detected = settle_channels(images, result.options.detect, run);
-  const Detection detection = detect_cells(images, result.settings.detected, run);
+  result.settings.detected = settle_channels(images, as_tuned(result, images), run);
+  const Detection detection =
+      detect_cells(images, result.settings.detected, run,
+                   [&](std::size_t i, const CellChannel& channel, std::vector<FoundCell>& cells) {
+                     amend_cells(survey, images[i], channel, {{}, images[i].image().size}, cells);
+                   });
   result.failed_inputs += detection.failed_inputs;
 
   FoundPoints points{"detected", cells_csv(detection, false, run)};

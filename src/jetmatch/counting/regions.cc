@@ -106,9 +106,6 @@ std::vector<SectionTally> tally_sections(RegionsResult& result, Run& run) {
 }
 
 void check(const RegionsOptions& options) {
-  if (const double size = options.pixel_size_um.value_or(1); !std::isfinite(size) || size <= 0) {
-    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
-  }
   const CellOptions& cells = options.detect;
   if (cells.channels.empty() &&
       !(cells.diameters_um.empty() && cells.diameters_px.empty() && cells.thresholds.empty()))

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "jetmatch/counting/earlier_counts.h"
-#include "jetmatch/counting/review.h"
+#include "jetmatch/counting/reports.h"
 #include "jetmatch/counting/tables.h"
 #include "jetmatch/io/atlas/tiff_stack.h"
 #include "jetmatch/io/file_names.h"
@@ -139,7 +139,8 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
     for (const char* name : {kPointsFileName, kReportFileName}) output.spare(name);
   } else {
     output.write(kRegionsFileName, to_csv(regions_table(result)));
-    run.with_threads([&] { write_report(result, output.stage(kReportFileName)); });
+    run.with_threads(
+        [&] { write_report(result, output.stage(kReportFileName), earlier_tracks(output)); });
   }
   if (!settings.detected.empty() || !settings.measured.empty())
     output.write(kCountSettingsFileName, to_json(settings));
@@ -148,6 +149,7 @@ void save(const RegionsResult& result, const fs::path& folder, Run& run) {
     output.write("injection_regions.csv", to_csv(injection_regions_table(result)));
   }
   output.commit(run.warner());
+  result.survey.warn_of_later_edits(run);
 }
 
 }  // namespace jetmatch

@@ -189,7 +189,7 @@ std::vector<StainedImage> stained_images(const Survey& survey) {
   for (std::size_t i = 0; i < fitted.size(); ++i) {
     for (const std::size_t section : survey.images[i].sections) {
       if (!survey.images[i].pixel_size_um && survey.placed.placements[section].placed())
-        fitted[i] = survey.map(survey.images[i], section).pixel_um();
+        fitted[i] = survey.pixel_um(survey.images[i], section);
     }
   }
   const std::vector<std::vector<std::string>> labels = channel_labels(survey);

@@ -12,9 +12,11 @@
 #include "jetmatch/image/enclosure.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/tissue.h"
+#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/ingest/pyramids.h"
 #include "jetmatch/ingest/read_damage.h"
 #include "jetmatch/io/folder_walk.h"
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/image_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/results/brain_folder.h"
@@ -78,8 +80,7 @@ void settle_pixel_sizes(Survey& survey, std::optional<double> given, Run& run) {
     if (given) image.pixel_size_um = given;
     for (const std::size_t section : image.sections) {
       if (!image.pixel_size_um || !survey.placed.placements[section].placed()) continue;
-      const double fitted =
-          survey.map(image, section).pixel_um() / std::sqrt(image.scan.pixel_aspect);
+      const double fitted = survey.pixel_um(image, section) / std::sqrt(image.scan.pixel_aspect);
       if (std::abs(std::log(*image.pixel_size_um / fitted)) < std::log(kLargestScaleGap)) break;
       if (!std::exchange(warned, true)) {
         run.warn(
@@ -121,6 +122,7 @@ Survey read_survey(const RegionsOptions& options, Run& run) {
   const bool is_series = !fs::is_directory(input) && input.filename() != kPlacementFileName;
   Survey survey{.folder = fs::is_directory(input) ? input : fs::absolute(input).parent_path()};
   settled_results(survey.folder, run.warner());
+  survey.edits_stamp = stamp_of(survey.folder / kEditsFileName);
   const fs::path own = survey.folder / kPlacementFileName;
   if (!is_series && !fs::exists(own)) {
     throw std::runtime_error(fmt::format(
@@ -170,13 +172,35 @@ Affine2 Survey::to_box(const SurveyedImage& image, std::size_t section) const {
   return Affine2::translation({-box.x, -box.y}) * image.to_placed;
 }
 
+double Survey::pixel_um(const SurveyedImage& image, std::size_t section) const {
+  const Plane plane = placed.placements[section].plane * to_box(image, section);
+  return std::sqrt(length(cross(plane.right, plane.down)));
+}
+
+void Survey::warn_of_later_edits(Run& run) const {
+  if (!ours || folder.empty() || stamp_of(folder / kEditsFileName) == edits_stamp) return;
+  run.warn(
+      fmt::format("{} was edited while this ran, so these results are out of date. Run it again.",
+                  folder.string()));
+}
+
 SectionMap Survey::map(const SurveyedImage& image, std::size_t section) const {
   return {
       placed.atlas->atlas,    placed.placements[section],      placed.sections[section].box.size(),
       to_box(image, section), placed.sections[section].damage, tissue_classes};
 }
 
+Survey survey_of(PlacementFile placed) {
+  Survey survey{std::move(placed)};
+  survey.tissue_classes = classify(survey.placed.atlas->atlas.ontology);
+  survey.images = images_of(survey.placed);
+  Run quiet;
+  settle_pixel_sizes(survey, std::nullopt, quiet);
+  return survey;
+}
+
 Survey open_survey(const RegionsOptions& options, Run& run) {
+  check_pixel_size(options.pixel_size_um);
   Survey survey = options.brain ? Survey{file_of(*options.brain)} : read_survey(options, run);
   if (options.brain && !options.atlas.empty())
     survey.placed.atlas = open_atlas_of(survey.placed, options.atlas, run);

@@ -35,6 +35,8 @@ struct Survey {
   // What the paths in `placed.exports` are relative to.
   std::filesystem::path folder;
   std::vector<SurveyedImage> images;
+  // Of that folder's edits.json, from before it was read.
+  std::string edits_stamp;
   // Sentences for the summary.
   std::vector<std::string> notes;
   std::size_t failed_inputs = 0;
@@ -43,14 +45,20 @@ struct Survey {
   // Of each region of the atlas.
   std::vector<TissueClass> tissue_classes;
 
+  // For results that are being saved.
+  void warn_of_later_edits(Run& run) const;
   // Leaves an image's sections out, as an input that failed.
   void refuse(const SurveyedImage& image, const std::string& reason);
   [[nodiscard]] bool is_placed(const SurveyedImage& image) const;
   // From the pixels of `image` to those of one of its sections' placement.
   [[nodiscard]] Affine2 to_box(const SurveyedImage& image, std::size_t section) const;
-  // The section must be placed.
+  // For both of these the section must be placed. The size of a pixel of `image` in the atlas:
+  [[nodiscard]] double pixel_um(const SurveyedImage& image, std::size_t section) const;
   [[nodiscard]] SectionMap map(const SurveyedImage& image, std::size_t section) const;
 };
+
+// Of a brain just as it is, with no look at any file.
+[[nodiscard]] Survey survey_of(PlacementFile placed);
 
 // Reads the placements, with any corrections made by hand, and finds their images. One that is not
 // what was placed is refused.

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "jetmatch/counting/marked.h"
+#include "jetmatch/counting/reports.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/output_set.h"
@@ -46,8 +48,11 @@ std::vector<RecordingSite> sites_of(const std::string& wanted) {
 }
 
 // The points to use when neither a channel nor a table is given.
-std::vector<TrackClick> stored_clicks(const Survey& /*survey*/) {
-  throw std::invalid_argument("give the dye's --channel, or clicked --points");
+std::vector<TrackClick> stored_clicks(const Survey& survey) {
+  std::vector<TrackClick> clicks = marked_clicks(survey);
+  if (!clicks.empty()) return clicks;
+  throw std::invalid_argument(
+      "give the dye's --channel or a table of --points, or click the track in jetmatch review");
 }
 
 Track& track_named(const std::string& name, std::span<Track> tracks, const char* flag) {
@@ -77,9 +82,6 @@ void set_depths(const std::map<std::string, double>& depths, std::span<Track> tr
 TracksResult tracks(const TracksOptions& options, Run& run) {
   if (!options.channel.empty() && !options.points.empty())
     throw std::invalid_argument("give either --channel or --points, not both");
-  if (const double size = options.survey.pixel_size_um.value_or(1);
-      !std::isfinite(size) || size <= 0)
-    throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", size));
   const std::map<std::string, double> depths = depths_of(options);
   TracksResult result{.options = options, .sites = sites_of(options.sites)};
   const Survey& survey = result.survey = open_survey(options.survey, run);
@@ -111,9 +113,9 @@ std::string summary_of(const TracksResult& result) {
   const Atlas& atlas = result.survey.placed.atlas->atlas;
   std::vector<std::string> lines = result.survey.notes;
   if (result.tracks.empty()) {
-    lines.push_back(
-        fmt::format("Found no track in channel {}. If you can see one, click it and give --points.",
-                    result.options.channel));
+    lines.push_back(fmt::format(
+        "Found no track in channel {}. If you can see one, click it in jetmatch review.",
+        result.options.channel));
   }
   for (const Track& track : result.tracks) {
     const Region& last = atlas.ontology[track.runs.back().region];
@@ -142,7 +144,9 @@ void save(const TracksResult& result, const std::filesystem::path& folder, Run& 
     while (!stems.insert(lower_case(stem)).second) stem += '_';
     if (picks) output.write("ibl/" + stem + "_xyz_picks.json", *picks);
   }
+  run.with_threads([&] { add_to_report(result, output); });
   output.commit(run.warner());
+  result.survey.warn_of_later_edits(run);
 }
 
 }  // namespace jetmatch

@@ -42,7 +42,7 @@ struct TracksResult {
 
 [[nodiscard]] std::string summary_of(const TracksResult& result);
 
-// Writes those tables and ibl/: all or none.
+// Writes those tables and ibl/, and adds the tracks to report.html: all or none.
 void save(const TracksResult& result, const std::filesystem::path& folder, Run& run);
 
 }  // namespace jetmatch

@@ -245,12 +245,14 @@ void Desk::publish() {
       stamp_of(folder_ / kSeriesFileName) + stamp_of(folder_ / kSectionsFileName) != exported) {
     return;
   }
-  const bool retired_counts = staged->commit(lock, run);
+  const std::vector<std::string> retired = staged->commit(lock, run);
   stamp_ = stamp();
   const bool is_current = state()->revision == shown->revision;
   mark_out_of_date(folder_, !is_current);
   const std::scoped_lock showing(showing_);
-  standing_ = {is_current, standing_.retired_counts || retired_counts};
+  standing_.is_published = is_current;
+  standing_.retired.insert(retired.begin(), retired.end());
+  standing_.trouble.clear();
 }
 
 void Desk::keep_up(std::chrono::milliseconds quiet) {

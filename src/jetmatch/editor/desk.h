@@ -7,9 +7,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 
+#include "jetmatch/editor/cell_views.h"
 #include "jetmatch/editor/history.h"
 #include "jetmatch/editor/options.h"
 #include "jetmatch/editor/workbench.h"
@@ -41,8 +43,8 @@ class Desk {
   struct Standing {
     // Whether the tables and exports show every edit.
     bool is_published = true;
-    // Whether publishing took away the results of later commands.
-    bool retired_counts = false;
+    // The commands whose results publishing has taken away.
+    std::set<std::string> retired;
     // Why the folder could not be read or written the last time; empty if it could.
     std::string trouble;
   };
@@ -55,6 +57,8 @@ class Desk {
   [[nodiscard]] std::shared_ptr<const State> state() const;
   [[nodiscard]] Standing standing() const;
   [[nodiscard]] Scans& scans() { return scans_; }
+  [[nodiscard]] CellViews& cells() { return cells_; }
+  [[nodiscard]] Run& run() { return run_; }
 
   // If either throws, nothing has changed. `window` names the history that the change belongs to.
   void change(const std::string& window, const Finder& find,
@@ -84,6 +88,7 @@ class Desk {
   std::filesystem::path folder_;
   Run& run_;
   Scans scans_;
+  CellViews cells_;
 
   std::mutex changing_;
   std::optional<EditsFile> edits_;

@@ -4,9 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "jetmatch/counting/marked.h"
 #include "jetmatch/io/hasher.h"
+#include "jetmatch/io/marks_json.h"
 #include "jetmatch/io/section_json.h"
 #include "jetmatch/report/place/place_data.h"
+#include "jetmatch/report/place/track_layer.h"
 #include "jetmatch/results/brain_folder.h"
 #include "jetmatch/results/summary.h"
 
@@ -28,6 +31,8 @@ constexpr std::string_view kScript =
 #include "editor_channels.js.inc"
 #include "editor_atlas.js.inc"
 #include "editor_pose.js.inc"
+#include "editor_cells.js.inc"
+#include "editor_tracks.js.inc"
 #include "editor_tools.js.inc"
 #include "editor_keys.js.inc"
 #include "editor.js.inc"
@@ -107,7 +112,7 @@ Json news_of(Desk& desk, const std::string& window, std::uint64_t known) {
   Json news{{"revision", state->revision},
             {"setting", setting_of(brain)},
             {"published", standing.is_published},
-            {"retiredCounts", standing.retired_counts},
+            {"retired", standing.retired},
             {"trouble", standing.trouble},
             {"canUndo", desk.can_step(window, Direction::kBack)},
             {"canRedo", desk.can_step(window, Direction::kForward)}};
@@ -128,6 +133,7 @@ Json detail_of(const Desk::State& state, std::size_t index) {
   const Placement& placement = state.brain.placements[index];
   Json json = evidence_of(section, placement, state.brain.atlas->atlas, {kOverlaySide, false});
   json["version"] = version_of(section, placement);
+  json["marks"] = json_of(state.brain.sections[parts_beside(state.brain, section).front()].marks);
   add_shading(json, "tissue", placement.tissue, section);
   return json;
 }
@@ -136,6 +142,28 @@ Json preview_of(const Desk::State& state, std::size_t index, const Wish& wish) {
   const Placement& fit = fit_of(state, index);
   return json_of(overlay_of(state.brain.atlas->atlas, wished_plane(fit, wish, state.views()),
                             fit.mapping, state.brain.sections[index].box.size(), kPreviewSide));
+}
+
+Json tracks_of(const Desk::State& state) {
+  const auto has_clicks = [](const Section& section) { return !section.marks.tracks.empty(); };
+  TrackFits fits;
+  if (std::ranges::any_of(state.brain.sections, has_clicks)) {
+    const Survey survey = survey_of(state.brain);
+    fits = fit_tracks(survey, marked_clicks(survey));
+  }
+  return {{"layer", Json::parse(layer_of(fits.tracks, state.brain))}, {"failures", fits.failures}};
+}
+
+Json tuning_of(Desk& desk, const Desk::State& state, std::size_t index,
+               const std::string& channel) {
+  const Survey survey = survey_of(state.brain);
+  const CellSettings settings = desk.cells().settings(survey, channel, desk.run()).settings;
+  const CellTuning tuned = tuning_of(state.brain, channel);
+  const Plane& plane = fit_of(state, index).plane;
+  return {{"diameter", settings.diameter},
+          {"diameterPx", settings.diameter / length(plane.right)},
+          {"threshold", settings.threshold},
+          {"tuned", tuned.diameter_um || tuned.threshold}};
 }
 
 std::string atlas_picture(const Desk::State& state, std::size_t index, const Wish& wish,

@@ -24,6 +24,11 @@ namespace jetmatch {
 // The outlines of a plane that is wished for.
 [[nodiscard]] nlohmann::json preview_of(const Desk::State& state, std::size_t index,
                                         const Wish& wish);
+// The tracks that were clicked, and why any could not be fitted.
+[[nodiscard]] nlohmann::json tracks_of(const Desk::State& state);
+// How a channel's cells are found.
+[[nodiscard]] nlohmann::json tuning_of(Desk& desk, const Desk::State& state, std::size_t index,
+                                       const std::string& channel);
 // One of the atlas's references on that plane, bent onto the section's box, as JPEG.
 [[nodiscard]] std::string atlas_picture(const Desk::State& state, std::size_t index,
                                         const Wish& wish, std::size_t reference);

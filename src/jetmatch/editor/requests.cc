@@ -20,7 +20,7 @@ constexpr const char* kJpeg = "image/jpeg";
 constexpr std::size_t kMostPoints = 20'000;
 constexpr double kFarthest = 100.0 * kMaxImageSide;
 constexpr double kSteepestDeg = 45;
-constexpr std::size_t kLongestWindowName = 64;
+constexpr std::size_t kLongestName = 200;
 
 double number(const Json& json, double least, double most) {
   const double value = json;
@@ -55,7 +55,7 @@ Wish wish_in(const Json& json) {
 }
 
 std::string window_in(const Json& json) {
-  return json.at("window").get<std::string>().substr(0, kLongestWindowName);
+  return json.at("window").get<std::string>().substr(0, kLongestName);
 }
 
 void paint(Workbench& bench, const Json& order) {
@@ -72,6 +72,30 @@ void renumber(Workbench& bench, const Json& order) {
   for (const Json& nr : order.at("numbers"))
     numbers.push_back(nr.is_null() ? std::nullopt : std::optional(whole(nr, 0, 999'999'999)));
   bench.renumber(numbers);
+}
+
+std::string name_in(const Json& json) {
+  std::string name = json;
+  if (name.empty() || name.size() > kLongestName)
+    throw std::invalid_argument(fmt::format("a name has 1 to {} characters", kLongestName));
+  return name;
+}
+
+void mark_cell(Workbench& bench, const Json& order) {
+  bench.marking().cell(
+      name_in(order.at("channel")), point_in(order.at("at")),
+      order.contains("isCell") ? std::optional(order["isCell"].get<bool>()) : std::nullopt);
+}
+
+void tune(Workbench& bench, const Json& order) {
+  const auto given = [&](const char* key) {
+    return order.contains(key) ? std::optional(number(order[key], 1, 1e4)) : std::nullopt;
+  };
+  bench.marking().tune({name_in(order.at("channel")), given("diameter_um"), given("threshold")});
+}
+
+void click_track(Workbench& bench, const Json& order) {
+  bench.marking().click(name_in(order.at("track")), point_in(order.at("at")), order.at("on"));
 }
 
 struct Action {
@@ -106,21 +130,24 @@ const std::map<std::string, Action>& actions() {
         [](Workbench& b, const Json& order) {
           b.divide(points_in(order.at("loop")), order.at("onlyThis"));
         }}},
-      {"renumber", {false, renumber}}};
+      {"renumber", {false, renumber}},
+      {"cell", {false, mark_cell}},
+      {"tune", {false, tune}},
+      {"track", {false, click_track}}};
   return kActions;
 }
 
-std::vector<Dye> dyes_in(const Json& json) {
+std::vector<Lamp> lamps_in(const Json& json) {
   if (json.size() > kMaxChannels) throw std::invalid_argument("those are too many channels");
-  std::vector<Dye> dyes;
-  for (const Json& dye : json) {
+  std::vector<Lamp> lamps;
+  for (const Json& lamp : json) {
     const auto part = [&](int i) {
-      return static_cast<std::uint8_t>(whole(dye.at(1).at(i), 0, 255));
+      return static_cast<std::uint8_t>(whole(lamp.at(1).at(i), 0, 255));
     };
-    dyes.push_back(
-        {whole(dye.at(0), 0, kMaxChannels), {part(0), part(1), part(2)}, dye.at(2), dye.at(3)});
+    lamps.push_back(
+        {whole(lamp.at(0), 0, kMaxChannels), {part(0), part(1), part(2)}, lamp.at(2), lamp.at(3)});
   }
-  return dyes;
+  return lamps;
 }
 
 Json json_of(const std::vector<ScanChannel>& channels) {
@@ -133,6 +160,19 @@ Json json_of(const std::vector<ScanChannel>& channels) {
                     {"high", channel.high},
                     {"peak", channel.peak},
                     {"fullScale", channel.full_scale}});
+  }
+  return json;
+}
+
+Json cells_of(Desk& desk, const Desk::State& state, std::size_t index, const Json& question) {
+  const auto at = [&](int i) {
+    return whole(question.at("tile").at(i), 0, kMaxImageSide / Pyramid::kTileSide);
+  };
+  Json json = Json::array();
+  for (const FoundCell& cell :
+       desk.cells().cells(survey_of(state.brain), index, name_in(question.at("channel")),
+                          {at(0), at(1)}, number(question.at("least"), 1, 1e4), desk.run())) {
+    json.push_back({cell.centre.x, cell.centre.y, cell.diameter_px, cell.score});
   }
   return json;
 }
@@ -153,8 +193,13 @@ Reply answer_about(Desk& desk, std::string_view name, const Json& question) {
   }
   if (name == "picture") return {kJpeg, state->brain.preview(section, Preview::Of::kSection).jpeg};
   if (name == "slide") return {kJpeg, state->brain.preview(section, Preview::Of::kSlide).jpeg};
+  if (name == "tracks") return {kJson, dumped(tracks_of(*state))};
   if (section.box.empty()) throw std::invalid_argument(section.title() + " could not be read");
   if (name == "channels") return {kJson, dumped(json_of(desk.scans().channels(section)))};
+  if (name == "stains") return {kJson, dumped(CellViews::channels(survey_of(state->brain), index))};
+  if (name == "tuning")
+    return {kJson, dumped(tuning_of(desk, *state, index, name_in(question.at("channel"))))};
+  if (name == "cells") return {kJson, dumped(cells_of(desk, *state, index, question))};
   if (name == "prepare") {
     static_cast<void>(desk.scans().anatomy(section).overview(kSpecimenSide));
     return {kJson, "{}"};
@@ -162,7 +207,7 @@ Reply answer_about(Desk& desk, std::string_view name, const Json& question) {
   if (name != "tile") throw std::invalid_argument("there is no such request");
   const auto at = [&](int i) { return whole(question.at("tile").at(i), 0, kMaxImageSide); };
   return {kJpeg,
-          desk.scans().picture(section, {at(0), at(1), at(2)}, dyes_in(question.at("dyes")))};
+          desk.scans().picture(section, {at(0), at(1), at(2)}, lamps_in(question.at("lamps")))};
 }
 
 // Returns the id of the section that was changed.

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "jetmatch/editor/server.h"
+#include "jetmatch/results/earlier_results.h"
 #include "jetmatch/results/summary.h"
 
 namespace jetmatch {
@@ -120,10 +121,10 @@ void Review::close(Run& run) {
 }
 
 std::string Review::summary() const {
-  return summary_of(parts_->desk->state()->brain) +
-         (parts_->desk->standing().retired_counts ? "The counts were of an earlier placement, and "
-                                                    "are removed until regions runs again.\n"
-                                                  : "");
+  std::string text = summary_of(parts_->desk->state()->brain);
+  for (const std::string& command : parts_->desk->standing().retired)
+    text += "Note: " + removal_of(command) + "\n";
+  return text;
 }
 
 }  // namespace jetmatch

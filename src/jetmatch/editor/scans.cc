@@ -100,15 +100,14 @@ std::string Scans::check(const Section& section) {
 
 Pyramid Scans::anatomy(const Section& section) {
   const auto read = [this, section](const cv::Rect& box, int longest_side) -> Image {
-    if (box.size() != section.box.size())
-      return shrunk_to(anatomy_of(section).read(box), longest_side);
-    Hasher claim;
+    Hasher area;
     for (const auto& outline : section.claim)
-      claim.add(outline.data(), outline.size() * sizeof(PixelPoint));
+      area.add(outline.data(), outline.size() * sizeof(PixelPoint));
+    area.add(&section.box, sizeof section.box).add(&box, sizeof box);
     const std::string key =
-        fmt::format("{} {} {} {} {} {} {} {}", check(section), section.channel, section.box.x,
-                    section.box.y, box.width, box.height, longest_side, claim.hex());
-    return kept(key, [&] { return Images{anatomy_of(section).overview(longest_side)}; })[0].clone();
+        fmt::format("{} {} {} {}", check(section), section.channel, longest_side, area.hex());
+    return kept(key, [&] { return Images{anatomy_of(section).shrunk(box, longest_side)}; })[0]
+        .clone();
   };
   return {section.box.size(), read};
 }
@@ -142,8 +141,6 @@ std::vector<Image> Scans::pixels(const Section& section, const Tile& tile) {
       if (describe_image(file).size != section.file_size)
         throw std::runtime_error(file.name + " is not of the size of the other channels.");
       const Images colours = read(file, box, tile.level);
-      double peak = 0;
-      cv::minMaxLoc(all[i], nullptr, &peak);
       channels.push_back(brightest_of(std::vector<cv::Mat>(colours.begin(), colours.end())));
     }
     return channels;
@@ -164,26 +161,28 @@ std::vector<ScanChannel> Scans::channels(const Section& section) {
                                      : all.size() == 1 || section.channel == number ||
                                            (!name.empty() && section.channel == name);
     const auto [low, high] = display_range({info, is_primary ? all : Images{all[i]}});
+    double peak = 0;
+    cv::minMaxLoc(all[i], nullptr, &peak);
     channels.push_back({name.empty() ? number : name, is_anatomy, is_primary, low, high,
                         static_cast<float>(peak), info.full_scale});
   }
   return channels;
 }
 
-std::string Scans::picture(const Section& section, const Tile& tile, std::span<const Dye> dyes) {
+std::string Scans::picture(const Section& section, const Tile& tile, std::span<const Lamp> lamps) {
   const Images channels = pixels(section, tile);
   std::vector<cv::Mat> primaries;
   for (int i = 0; i < 3; ++i) primaries.push_back(cv::Mat1b::zeros(channels[0].size()));
-  for (const Dye& dye : dyes) {
-    if (dye.channel < 0 || dye.channel >= std::ssize(channels))
+  for (const Lamp& lamp : lamps) {
+    if (lamp.channel < 0 || lamp.channel >= std::ssize(channels))
       throw std::invalid_argument("the picture has no such channel");
-    if (!(dye.high > dye.low)) throw std::invalid_argument("white must lie above black");
-    const double gain = 255 / (dye.high - dye.low);
+    if (!(lamp.high > lamp.low)) throw std::invalid_argument("white must lie above black");
+    const double gain = 255 / (lamp.high - lamp.low);
     cv::Mat bytes;
-    channels[dye.channel].convertTo(bytes, CV_8U, gain, -gain * dye.low);
+    channels[lamp.channel].convertTo(bytes, CV_8U, gain, -gain * lamp.low);
     for (int i = 0; i < 3; ++i) {
-      if (dye.rgb[i] > 0)
-        cv::addWeighted(primaries[i], 1, bytes, dye.rgb[i] / 255.0, 0, primaries[i]);
+      if (lamp.rgb[i] > 0)
+        cv::addWeighted(primaries[i], 1, bytes, lamp.rgb[i] / 255.0, 0, primaries[i]);
     }
   }
   cv::Mat merged;

@@ -30,7 +30,7 @@ struct ScanChannel {
 };
 
 // How a channel is to be shown.
-struct Dye {
+struct Lamp {
   int channel = 0;
   std::array<std::uint8_t, 3> rgb{};
   double low = 0;
@@ -54,9 +54,9 @@ class Scans {
   [[nodiscard]] std::vector<ScanChannel> channels(const Section& section);
   // Every channel, in the file's own values.
   [[nodiscard]] std::vector<Image> pixels(const Section& section, const Tile& tile);
-  // As JPEG, with the light of the dyes added up.
+  // As JPEG, with the light of the lamps added up.
   [[nodiscard]] std::string picture(const Section& section, const Tile& tile,
-                                    std::span<const Dye> dyes);
+                                    std::span<const Lamp> lamps);
 
  private:
   using Images = std::vector<Image>;

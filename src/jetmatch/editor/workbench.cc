@@ -263,7 +263,9 @@ void Workbench::paint(Brush brush, Stroke stroke) {
 
 void Workbench::replace_picture(Edit edit) {
   const Section old = section();
+  const Marks marks = brain_.sections[parts_beside(brain_, old).front()].marks;
   for (int i = 0; Section & part : edit.sections) {
+    part.marks = i == 0 ? marks : Marks();
     part.part = ++i;
     part.parts = static_cast<int>(edit.sections.size());
     part.edited_at = old.edited_at + 1;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "jetmatch/editor/marking.h"
 #include "jetmatch/editor/scans.h"
 #include "jetmatch/image/enclosure.h"
 #include "jetmatch/io/placement_file.h"
@@ -57,6 +58,8 @@ class Workbench {
   void divide(const std::vector<PixelPoint>& loop, bool only_this);
   // One for each part of the picture. An absent one is left to us.
   void renumber(std::span<const std::optional<int>> numbers);
+
+  [[nodiscard]] Marking marking() { return {brain_, index_}; }
 
  private:
   [[nodiscard]] Section& section() { return brain_.sections[index_]; }

@@ -1,6 +1,7 @@
 #include "jetmatch/image/enclosure.h"
 
 #include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
 #include <opencv2/core.hpp>
 
 namespace jetmatch {
@@ -42,6 +43,19 @@ TEST(United, KeepsShapesThatLieApartAndDropsThoseOffTheImage) {
   const std::vector<Contours> shapes{
       {square(1.25, 2, 7)}, {square(100, 0, 5)}, {square(20, 20, 50)}};
   EXPECT_EQ(united(shapes, {60, 40}), (Contours{shapes[0][0], shapes[2][0]}));
+}
+
+RC_GTEST_PROP(Painted, HoldsWhatIsWithinTheBrushAndLosesWhatIsErased, ()) {
+  const auto point = [] {
+    return PixelPoint{1.0 * *rc::gen::inRange(0, 4000), 1.0 * *rc::gen::inRange(0, 200)};
+  };
+  const PixelPoint dab = point();
+  const PixelPoint wipe = point();
+  const PixelPoint probe = point() + PixelPoint{0.5, 0.5};
+  const Contours shape =
+      painted(painted({}, {{dab}, 900}, true, {4000, 200}), {{wipe}, 500}, false, {4000, 200});
+  RC_PRE(std::abs(length(probe - dab) - 900) > 8 && std::abs(length(probe - wipe) - 500) > 8);
+  RC_ASSERT(encloses(shape, probe) == (length(probe - dab) < 900 && length(probe - wipe) > 500));
 }
 
 }  // namespace

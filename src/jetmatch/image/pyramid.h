@@ -24,6 +24,10 @@ class Pyramid {
   [[nodiscard]] std::vector<cv::Rect> tiles(const cv::Rect& area, int level = 0) const;
   // `area` is in the level's own pixels, and within it.
   [[nodiscard]] Image read(const cv::Rect& area, int level = 0) const;
+  // A box of level 0, at no more than `longest_side`.
+  [[nodiscard]] Image shrunk(const cv::Rect& box, int longest_side) const {
+    return reader_(box, longest_side);
+  }
   // All of it, at no more than `longest_side`.
   [[nodiscard]] Image overview(int longest_side) const {
     return reader_({{}, size_}, longest_side);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -149,6 +150,11 @@ std::vector<std::string> names_of(std::span<const ImageSource> sources) {
   names.reserve(sources.size());
   for (const ImageSource& source : sources) names.push_back(source.name);
   return names;
+}
+
+void check_pixel_size(std::optional<double> um) {
+  if (!um || (*um > 0 && std::isfinite(*um))) return;
+  throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", *um));
 }
 
 }  // namespace jetmatch

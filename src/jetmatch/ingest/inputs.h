@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,5 +31,8 @@ void refuse_too_many(std::size_t count);
     std::span<const ImageSource> sources);
 
 [[nodiscard]] std::vector<std::string> names_of(std::span<const ImageSource> sources);
+
+// Throws std::invalid_argument unless --pixel-size is absent or above 0.
+void check_pixel_size(std::optional<double> um);
 
 }  // namespace jetmatch

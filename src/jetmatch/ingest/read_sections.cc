@@ -303,11 +303,7 @@ void refuse_missing_parts(std::span<const Correction> corrections,
 SectionList read_sections(const std::vector<ImageSource>& inputs, const SectionOptions& options,
                           Run& run, const Use& use) {
   static_cast<void>(slide_order_of(options.slide_order));
-  if (options.pixel_size_um &&
-      !(*options.pixel_size_um > 0 && std::isfinite(*options.pixel_size_um))) {
-    throw std::invalid_argument(
-        fmt::format("--pixel-size is {}; it must be above 0.", *options.pixel_size_um));
-  }
+  check_pixel_size(options.pixel_size_um);
   std::vector<ImageSource> images = list_images(inputs);
   const auto damage = take_damage_files(options.damage, inputs, images, run);
   const auto [pictures, notes] = open_pictures(images, {options.channel, options.one_series}, run);

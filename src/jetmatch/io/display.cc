@@ -12,6 +12,10 @@ constexpr int kSampleSide = 96;
 constexpr double kClipped = 0.02;
 // An 8-bit picture that reaches this value was made to be looked at as it is.
 constexpr float kBrightEnough = 128;
+// A signal is black up to this quantile, which is on tissue however much glass there is, and white
+// no sooner than twice as far from the darkest, so that a section with no signal stays dark.
+constexpr double kGlowQuantile = 0.75;
+constexpr double kSignalQuantile = 0.999;
 
 }  // namespace
 
@@ -44,6 +48,16 @@ cv::Mat for_display(const Channels& channels) {
   cv::Mat picture;
   cv::merge(bytes, picture);
   return picture;
+}
+
+cv::Mat signal_for_display(const Image& signal) {
+  const double glow = quantile(signal, kGlowQuantile);
+  const double span =
+      std::max<double>(quantile(signal, kSignalQuantile) - glow, glow - quantile(signal, 0.002));
+  const double gain = span > 0 ? 255 / span : 255;
+  cv::Mat bytes;
+  signal.convertTo(bytes, CV_8U, gain, -gain * glow);
+  return bytes;
 }
 
 }  // namespace jetmatch

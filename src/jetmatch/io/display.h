@@ -14,4 +14,7 @@ namespace jetmatch {
 // so it is not for measuring.
 [[nodiscard]] cv::Mat for_display(const Channels& channels);
 
+// A signal as 8-bit grey in which the tissue's own glow is black.
+[[nodiscard]] cv::Mat signal_for_display(const Image& signal);
+
 }  // namespace jetmatch

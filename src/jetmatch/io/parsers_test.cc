@@ -89,9 +89,9 @@ TEST(PlacementFile, ComesBackWholeAndFollowsAMove) {
 
 TEST(PlacementFile, RefusesANewerVersionByName) {
   const Scratch scratch;
-  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 5})");
+  write_file(scratch / "p.json", R"({"format": "jetmatch placement", "version": 6})");
   EXPECT_THAT(error_of([&] { return read_placement_file(scratch / "p.json"); }),
-              HasSubstr("p.json has format version 5"));
+              HasSubstr("p.json has format version 6"));
 }
 
 std::string damaged(std::string text, std::mt19937& random) {

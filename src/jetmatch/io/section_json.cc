@@ -10,6 +10,7 @@
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/mapping_json.h"
+#include "jetmatch/io/marks_json.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/io/version.h"
@@ -22,8 +23,6 @@ using Json = nlohmann::json;
 
 // Stands in for an error that is not finite.
 constexpr double kLargestErrorUm = 1e6;
-// In milliseconds. Programs that read JSON keep whole numbers up to this.
-constexpr double kLatestTime = 9e15;
 
 // In the order of each enumeration.
 constexpr std::array kStatuses{"ok", "check", "failed", "excluded"};
@@ -339,6 +338,7 @@ Json json_of(const Section& section, const Placement& placement, const fs::path&
   }
   json.update(statements_of(section));
   put_outlines(json, "claim", section.claim);
+  if (!section.marks.empty()) json["marks"] = json_of(section.marks);
   json["given"] = section.given;
   if (section.by_hand) json["by_hand"] = true;
   if (section.edited_at != 0) json["edited_at"] = section.edited_at;
@@ -381,10 +381,8 @@ Section section_in(const Json& json, const fs::path& folder, int series_count) {
   section.given =
       json.contains("given") ? json["given"].get<std::string>() : hash_of_statements(section);
   section.by_hand = json.value("by_hand", false);
-  const double edited_at = json.value("edited_at", 0.0);
-  if (edited_at < 0 || edited_at > kLatestTime)
-    throw std::invalid_argument("a time is out of range");
-  section.edited_at = static_cast<std::int64_t>(edited_at);
+  if (json.contains("edited_at")) section.edited_at = time_in(json["edited_at"]);
+  if (json.contains("marks")) section.marks = marks_in(json["marks"]);
   return section;
 }
 

@@ -22,6 +22,9 @@ constexpr std::string_view kSharedScript =
 #include "page.js.inc"
     ;
 
+constexpr std::string_view kLayerStart = R"(<script type="application/json" id="layer">)";
+constexpr std::string_view kEnd = "</script>\n";
+
 // Parts held in memory at once.
 constexpr std::size_t kBatch = 32;
 
@@ -40,7 +43,7 @@ void write_json(std::ostream& out, std::string_view id, std::string_view json) {
     out << json.substr(0, at) << "\\u003c";
     json.remove_prefix(at + 1);
   }
-  out << json << "</script>\n";
+  out << json << kEnd;
 }
 
 // It gives up once `out` has failed.
@@ -60,6 +63,7 @@ void write_page(const WebPage& page, std::ostream& out) {
 {})",
                      version(), as_html(page.title), kSharedStyle, page.style, page.body);
   write_json(out, "data", page.data);
+  write_json(out, "layer", page.layer.empty() ? "null" : page.layer);
   for (std::size_t first = 0; first < page.part_count && out; first += kBatch) {
     std::vector<std::string> parts(std::min(kBatch, page.part_count - first));
     tbb::parallel_for(std::size_t{0}, parts.size(),
@@ -85,6 +89,22 @@ void write_page(const WebPage& page, const std::filesystem::path& path) {
 std::string to_html(const WebPage& page) {
   std::ostringstream out;
   write_page(page, out);
+  return std::move(out).str();
+}
+
+std::optional<std::string> layer_in(std::string_view html) {
+  const std::size_t start = html.find(kLayerStart);
+  if (start == std::string_view::npos) return std::nullopt;
+  html.remove_prefix(start + kLayerStart.size());
+  return std::string(html.substr(0, html.find(kEnd)));
+}
+
+std::string with_layer(std::string_view html, std::string_view layer) {
+  const std::size_t start = html.find(kLayerStart);
+  std::ostringstream out;
+  out << html.substr(0, start);
+  write_json(out, "layer", layer.empty() ? "null" : layer);
+  out << html.substr(html.find(kEnd, start) + kEnd.size());
   return std::move(out).str();
 }
 

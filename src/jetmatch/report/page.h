@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,11 +22,18 @@ struct WebPage {
   // i)`. Parts are made in parallel and written as they come, so they are never all in memory.
   std::size_t part_count = 0;
   std::function<std::string(std::size_t)> part;
+  // JSON that another command may replace in the finished page, read with `embedded("layer")`.
+  // Empty stands for null.
+  std::string layer;
 };
 
 // Writes straight to `path`, which should be a staged one. Throws if the disk is full.
 void write_page(const WebPage& page, const std::filesystem::path& path);
 [[nodiscard]] std::string to_html(const WebPage& page);
+
+// Nothing if `html` is not a page with a layer.
+[[nodiscard]] std::optional<std::string> layer_in(std::string_view html);
+[[nodiscard]] std::string with_layer(std::string_view html, std::string_view layer);
 
 // A JPEG or PNG file's bytes as the address of a picture.
 [[nodiscard]] std::string data_url(std::string_view picture);

@@ -104,12 +104,12 @@ StagedBrain::StagedBrain(const Brain& brain, const fs::path& folder, Run& run)
       return write_place_report({title_of(brain)}, file, outputs_.stage(kReportFileName));
     outputs_.write(kPlacementFileName, to_json(file, folder));
   });
-  retires_counts_ = earlier.make_way(outputs_);
+  retired_ = earlier.make_way(file, outputs_);
 }
 
-bool StagedBrain::commit(const FolderLock& lock, Run& run) {
+std::vector<std::string> StagedBrain::commit(const FolderLock& lock, Run& run) {
   outputs_.commit(run.warner(), lock);
-  return retires_counts_;
+  return retired_;
 }
 
 Brain with_edits_in(const fs::path& folder, const Brain& brain, Run& run) {
@@ -133,12 +133,9 @@ void save(const Brain& given, const fs::path& folder, Run& run) {
   bool has_news = false;
   for (const Edit& edit : edits) has_news |= stored.put(edit);
   if (has_news) stored.write(lock);
-  const bool retired_counts = staged.commit(lock, run);
+  const std::vector<std::string> retired = staged.commit(lock, run);
   mark_out_of_date(folder, is_behind);
-  if (!retired_counts) return;
-  run.warn(fmt::format(
-      "the counts in {} were of an earlier placement, and are removed until regions runs again.",
-      folder.string()));
+  for (const std::string& command : retired) run.warn(folder.string() + ": " + removal_of(command));
 }
 
 std::shared_ptr<const OpenedAtlas> open_atlas_of(const PlacementFile& placed,

@@ -21,12 +21,12 @@ void save(const Brain& brain, const std::filesystem::path& folder, Run& run);
 class StagedBrain {
  public:
   StagedBrain(const Brain& brain, const std::filesystem::path& folder, Run& run);
-  // Returns whether that took away the results of later commands.
-  bool commit(const FolderLock& lock, Run& run);
+  // Returns the later commands whose results that took away.
+  std::vector<std::string> commit(const FolderLock& lock, Run& run);
 
  private:
   OutputSet outputs_;
-  bool retires_counts_ = false;
+  std::vector<std::string> retired_;
 };
 
 // With the edits in `folder` that are later than its own.

@@ -1,16 +1,55 @@
 #include "jetmatch/results/earlier_results.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
+#include "jetmatch/io/count_settings.h"
 #include "jetmatch/io/edits_file.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
+#include "jetmatch/report/page.h"
 
 namespace jetmatch {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* kTracksFileName = "tracks.csv";
+
+// All that bears on where a pixel lies, and on whether it counts.
+std::string without_marks(PlacementFile file, const fs::path& folder) {
+  file.hashes.clear();
+  for (Section& section : file.sections) {
+    section.marks = {};
+    section.edited_at = 0;
+  }
+  return to_json(file, folder);
+}
+
+}  // namespace
+
+std::string earlier_report(const OutputSet& outputs) {
+  const fs::path path = outputs.folder() / kReportFileName;
+  const auto recorded = outputs.earlier().find(kReportFileName);
+  const bool is_ours = recorded != outputs.earlier().end() && fs::is_regular_file(path) &&
+                       recorded->second.hash == hash_of_file(path);
+  return is_ours ? read_file(path) : "";
+}
+
+std::string earlier_tracks(const OutputSet& outputs) {
+  if (!outputs.earlier().contains(kTracksFileName)) return {};
+  return layer_in(earlier_report(outputs)).value_or("");
+}
+
+std::string removal_of(const std::string& command) {
+  return fmt::format(
+      "the {} were of an earlier placement or earlier marks, and are removed until {} runs again.",
+      command == "regions" ? "counts" : command, command);
+}
 
 std::string hash_of_export(std::string_view bytes) { return Hasher().add(bytes).hex(); }
 
@@ -61,22 +100,46 @@ bool EarlierResults::is_free(const std::string& name, std::string_view bytes) co
   return ours_.contains(name) && fs::is_regular_file(path) && read_file(path) == bytes;
 }
 
-bool EarlierResults::make_way(OutputSet& outputs) const {
+std::vector<std::string> EarlierResults::make_way(const PlacementFile& staged,
+                                                  OutputSet& outputs) const {
   for (const std::string& name : spare_) outputs.retire(name);
-  bool as_before = outputs.repeats(kPlacementFileName);
+  bool as_before = true;
   for (const char* name : {kSeriesFileName, kSectionsFileName}) {
     if (!was_edited(earlier_, folder_, name)) continue;
     outputs.disown(name);
     as_before = false;
   }
-  if (!outputs.earlier().contains("regions.csv")) return false;
-  if (as_before) {
-    // It shows the counts too.
-    if (fs::exists(folder_ / kReportFileName)) fs::remove(outputs.stage(kReportFileName));
-    return false;
+  const ResultsRecord& record = outputs.earlier();
+  const bool has_counts = record.contains("regions.csv");
+  const bool has_tracks = record.contains(kTracksFileName);
+  if (!has_counts && !has_tracks) return {};
+  as_before = as_before && (outputs.repeats(kPlacementFileName) ||
+                            without_marks(earlier_, folder_) == without_marks(staged, folder_));
+  const auto keeps = [&](auto field) {
+    return as_before && std::ranges::equal(earlier_.sections, staged.sections,
+                                           [&](const Section& a, const Section& b) {
+                                             return a.marks.*field == b.marks.*field;
+                                           });
+  };
+  const bool keeps_counts = record.contains(kCountSettingsFileName)
+                                ? keeps(&Marks::cells) && keeps(&Marks::tunings)
+                                : as_before;
+  const bool keeps_tracks = keeps(&Marks::tracks);
+  std::vector<std::string> retired;
+  if (has_counts && !keeps_counts) retired.emplace_back("regions");
+  if (has_tracks && !keeps_tracks) retired.emplace_back("tracks");
+  for (const std::string& command : retired) outputs.retire_results_of(command);
+
+  // The report goes on showing whatever stays.
+  const std::filesystem::path report = outputs.stage(kReportFileName);
+  if (retired.empty() && fs::exists(folder_ / kReportFileName)) {
+    fs::remove(report);
+  } else if (retired.size() == 1 && has_counts && has_tracks) {
+    const std::string page = keeps_counts ? earlier_report(outputs) : read_file(report);
+    if (layer_in(page))
+      outputs.write(kReportFileName, with_layer(page, keeps_tracks ? earlier_tracks(outputs) : ""));
   }
-  outputs.retire_results_of("regions");
-  return true;
+  return retired;
 }
 
 }  // namespace jetmatch

@@ -27,6 +27,13 @@ inline constexpr const char* kReportFileName = "report.html";
 [[nodiscard]] bool exports_are_untouched(const std::filesystem::path& folder,
                                          const ResultsRecord& record);
 
+// The folder's report.html if it is as we wrote it, and its layer of tracks. Each may be empty.
+[[nodiscard]] std::string earlier_report(const OutputSet& outputs);
+[[nodiscard]] std::string earlier_tracks(const OutputSet& outputs);
+
+// What to tell a person when the results of `command` are retired.
+[[nodiscard]] std::string removal_of(const std::string& command);
+
 // What an output folder holds already, and how much of it a new run may replace.
 class EarlierResults {
  public:
@@ -35,9 +42,9 @@ class EarlierResults {
   // Whether a picture may take this name: no file of a person's has it, or depends on it.
   [[nodiscard]] bool is_free(const std::string& name, std::string_view bytes) const;
 
-  // Retires what the staged run makes stale: pictures that nothing needs, and the results of
-  // `regions`. Edited files are set aside. Returns whether there were counts to retire.
-  bool make_way(OutputSet& outputs) const;
+  // Retires what `staged` makes stale: pictures that nothing needs, and the results of `regions`
+  // and `tracks`. Edited files are set aside. Returns the commands whose results go.
+  std::vector<std::string> make_way(const PlacementFile& staged, OutputSet& outputs) const;
 
  private:
   std::filesystem::path folder_;

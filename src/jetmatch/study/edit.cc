@@ -28,7 +28,8 @@ bool changes_side(const Section& section, const Placement& fit, const PlaceOptio
 
 bool Edit::says_anything() const {
   return std::ranges::any_of(sections, [](const Section& section) {
-    return section.by_hand || section.correction.nr || !section.claim.empty();
+    return section.by_hand || section.correction.nr || !section.claim.empty() ||
+           !section.marks.empty();
   });
 }
 

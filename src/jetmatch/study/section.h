@@ -11,6 +11,7 @@
 #include "jetmatch/image/pyramid.h"
 #include "jetmatch/study/correction.h"
 #include "jetmatch/study/image_source.h"
+#include "jetmatch/study/marks.h"
 
 namespace jetmatch {
 
@@ -81,6 +82,8 @@ struct Section {
   Contours restored;
   // If a person has divided its slide, the pixels of the file that are its own.
   Contours claim;
+  // Of its whole picture, and only on the first part.
+  Marks marks;
   // A hash of what --corrections, --landmarks and --damage said of it. Empty if that was nothing.
   std::string given;
   // A person has worked on it, so later runs keep its fit.

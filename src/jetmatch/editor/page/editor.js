@@ -2,6 +2,8 @@
 
 const NEWS_MS = 1000;
 
+const pieceOf = (name) => byId(`editor-${name}`).content;
+
 function tell(text, isTrouble = false) {
   say(text);
   byId("caption").classList.toggle("failed", isTrouble);
@@ -15,7 +17,10 @@ class Editor {
     this.tiles = new Tiles(this.link, this.channels);
     this.atlas = new AtlasPicture(this.link, (section) => this.pose.wishOf(section));
     this.pose = new Pose(this.link, (section, wish) => this.hold(section, wish), () => this.atlas.refresh());
-    this.tools = new Tools((section, order) => this.run(() => this.edit(section, order)), (section) => this.partsOf(section));
+    const send = (section, order) => this.run(() => this.edit(section, order));
+    this.cells = new Cells(this.link, this.tiles, this.channels, send);
+    this.tracks = new ClickedTracks(this.link, (file, part) => this.choose(this.partsOf({ file })[part - 1]));
+    this.tools = new Tools(send, (section) => this.partsOf(section), { cells: this.cells, track: this.tracks });
     this.prepare = latestOnly(() => this.link.ask("prepare", { section: this.current.id }).catch(() => {}));
     Object.assign(this, { byId: new Map(), news: data.news, moves: 0, numbering: null });
     this.hear(data.news);
@@ -47,6 +52,8 @@ class Editor {
     this.pose.show(section);
     this.channels.show(section);
     this.atlas.refresh();
+    this.cells.refresh();
+    this.tracks.refresh();
     this.prepare();
     byId("note").title = section.note;
     byId("candidates").replaceChildren(...(detail.candidates ?? []).map(({ depth, score }, i) => html(
@@ -69,7 +76,7 @@ class Editor {
     byId("undo").disabled = !news.canUndo;
     byId("redo").disabled = !news.canRedo;
     const tables = news.published ? "tables are up to date" : "tables are being updated";
-    const counts = news.retiredCounts ? "; run regions again for the counts" : "";
+    const counts = news.retired.length > 0 ? `; run ${news.retired.join(" and ")} again` : "";
     this.stand(news.trouble ? `The tables are out of date: ${news.trouble}` : `Saved; ${tables}${counts}`, news.trouble);
     if (!news.sections) return;
     const changed = [];
@@ -277,6 +284,8 @@ function keysOf(editor) {
     tool("d", "damage", "paint damage"),
     tool("t", "tissue", "paint tissue"),
     tool("w", "eraser", "erase paint"),
+    tool("c", "cells", "cells"),
+    tool("g", "track", "track"),
     { does: "brush size", repeats: true, keys: { "[": () => slide("brush", byId("brush").value - 2), "]": () => slide("brush", +byId("brush").value + 2) } },
     { does: "outlines", keys: { o: () => slide("fade", +byId("fade").value ? 0 : 75) } },
     { does: "atlas's picture", keys: { p: () => editor.atlas.nextMode() } },
@@ -288,14 +297,13 @@ function keysOf(editor) {
   ];
 }
 
-const pieceOf = (name) => byId(`editor-${name}`).content;
 byId("download").replaceWith(pieceOf("header"));
 byId("stage").before(pieceOf("tools"));
-byId("stage").append(byId("shadings"));
+byId("stage").append(pieceOf("brush"));
 byId("points-label").before(pieceOf("atlas"));
 byId("correct").replaceWith(pieceOf("pose"));
 byId("slide").after(pieceOf("slide"));
-byId("slide-card").after(pieceOf("cards"));
+byId("tracks-card").after(pieceOf("cards"));
 byId("counts-card").hidden = byId("to-counts").hidden = true;
 
 const editor = new Editor();

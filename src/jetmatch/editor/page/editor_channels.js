@@ -1,7 +1,6 @@
 // Each channel's colour and contrast. What a person sets holds for that channel of every section.
 
 const PRIMARIES = ["#ff0000", "#00ff00", "#0000ff"];
-const SIGNAL_COLOURS = ["#00ff00", "#ff00ff", "#00c8ff", "#ff8000", "#ffff00"];
 // The sliders reach this many times the span that suits a channel, unless its values end sooner.
 const SLIDER_SPANS = 8;
 // A signal is shown this much dimmer, or its background would wash the anatomy out.
@@ -29,6 +28,19 @@ class Channels {
       const key = `${channel.name} ${channel.fullScale}`;
       return { ...channel, key, colour, on, high: reach(on ? 1 : SIGNAL_SPANS, channel.peak), least: Math.min(0, channel.low), most: reach(SLIDER_SPANS, channel.fullScale), ...this.chosen.get(key) };
     });
+    this.list();
+  }
+
+  // Turns a channel on, here and in the other sections.
+  reveal(name) {
+    for (const channel of (this.channels ?? []).filter((each) => each.name === name && !each.on)) {
+      channel.on = true;
+      this.chosen.set(channel.key, { ...this.chosen.get(channel.key), on: true });
+      this.list();
+    }
+  }
+
+  list() {
     const heading = (text) => html("span", { class: "faint" }, text);
     byId("channels").replaceChildren(...["", "", "Black", "White"].map(heading), ...this.channels.flatMap((channel) => this.rowOf(channel)));
     viewer.draw();
@@ -55,10 +67,9 @@ class Channels {
   }
 
   // As the program takes them. Null until the section's channels are known.
-  dyesOf(section) {
+  lampsOf(section) {
     if (section.file !== this.file || !this.channels) return null;
-    const rgb = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
     return this.channels.flatMap(({ on, colour, low, high, least, most }, i) =>
-      (on ? [[i, rgb(colour), low, Math.max(high, low + (most - least) / 1000)]] : []));
+      (on ? [[i, rgbOf(colour), low, Math.max(high, low + (most - least) / 1000)]] : []));
   }
 }

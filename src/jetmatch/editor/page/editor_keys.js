@@ -16,7 +16,7 @@ function bindKeys(rows) {
     if (!button.dataset.tool) button.addEventListener("click", bound.get(button.dataset.key).act);
   }
   document.addEventListener("keydown", (event) => {
-    if (event.target.matches?.("input[type=number]")) {
+    if (event.target.matches?.("input[type=number], input[type=text]")) {
       if (event.key === "Enter" || event.key === "Escape") event.target.blur();
       return;
     }

@@ -38,10 +38,10 @@ class Tiles {
 
   paint(context) {
     const { section } = viewer;
-    const dyes = this.channels.dyesOf(section);
+    const lamps = this.channels.lampsOf(section);
     this.missing = [];
-    if (!dyes) return;
-    const look = JSON.stringify(dyes);
+    if (!lamps) return;
+    const look = JSON.stringify(lamps);
     const matrix = viewer.fileToCanvas();
     const scale = Math.hypot(matrix.a, matrix.b) * devicePixelRatio;
     const top = Math.max(0, Math.ceil(Math.log2(Math.max(...section.size) / data.tileSide)));
@@ -59,7 +59,7 @@ class Tiles {
         if (kept?.image) context.drawImage(kept.image, ...tile.box);
         if (kept) this.keep(tile.key, kept);
         const isNeeded = level === finest || level === top;
-        if (isNeeded && kept?.look !== look) this.missing.unshift({ ...tile, section: section.id, dyes, look });
+        if (isNeeded && kept?.look !== look) this.missing.unshift({ ...tile, section: section.id, lamps, look });
       }
     }
     context.restore();
@@ -73,11 +73,11 @@ class Tiles {
   }
 
   load() {
-    for (const { key, look, section, tile, dyes } of this.missing) {
+    for (const { key, look, section, tile, lamps } of this.missing) {
       if (this.loading.size >= TILES_AT_ONCE) return;
       if (this.loading.has(key)) continue;
       this.loading.add(key);
-      this.link.picture("tile", { section, tile, dyes }).catch(() => null).then((image) => {
+      this.link.picture("tile", { section, tile, lamps }).catch(() => null).then((image) => {
         this.loading.delete(key);
         this.keep(key, { look, image });
         viewer.draw();

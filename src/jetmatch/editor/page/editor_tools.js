@@ -10,6 +10,8 @@ const HINTS = {
   damage: "Paint over tissue that should be left out.",
   tissue: "Paint over tissue that is shaded as glass.",
   eraser: "Wipe off what you painted.",
+  cells: "Click a cell to take it away, or where there is none to add one.",
+  track: "Click along the track in each section that shows it, and on its tip. Click a point to remove it.",
   divide: "Draw a line through this section to split it, or a loop around all that is one section.",
 };
 
@@ -32,9 +34,10 @@ function divisionBy(points, reach) {
 }
 
 class Tools {
-  // send(section, order) makes an edit, and partsOf(section) lists the sections of its picture.
-  constructor(send, partsOf) {
-    Object.assign(this, { send, partsOf, drag: null, sending: new Set(), pointer: null });
+  // send(section, order) makes an edit, and partsOf(section) lists the sections of its picture. Each
+  // of `markers`, by its tool's name, makes an order of a click and leaves drags to the viewer.
+  constructor(send, partsOf, markers) {
+    Object.assign(this, { send, partsOf, markers, drag: null, sending: new Set(), pointer: null });
     const { canvas } = viewer;
     canvas.addEventListener("pointerdown", (event) => this.begin(event));
     canvas.addEventListener("pointermove", (event) => this.move(event));
@@ -50,7 +53,7 @@ class Tools {
   }
 
   get isAtWork() {
-    return this.drag !== null && this.drag.name !== "unpin";
+    return this.drag !== null && this.drag.name !== "unpin" && !this.markers[this.drag.name];
   }
 
   get isBrush() {
@@ -64,7 +67,8 @@ class Tools {
   take(name) {
     Object.assign(this, { name, drag: null });
     for (const button of byId("tools").children) button.setAttribute("aria-pressed", button.dataset.tool === name);
-    byId("brush-label").classList.toggle("idle", !this.isBrush);
+    byId("brush-label").hidden = !this.isBrush;
+    for (const [own, marker] of Object.entries(this.markers)) marker.turn(own === name);
     if (Boolean(viewer.showsSlide) !== (name === "divide")) viewer.zoom = new DOMMatrix();
     viewer.showsSlide = name === "divide";
     tell(this.hint);
@@ -106,7 +110,7 @@ class Tools {
     if (!section || viewer.picture === undefined || event.altKey) return;
     const point = this.pointOf(event);
     const landmark = this.name === "pin" ? this.landmarkAt(point) : -1;
-    const drag = { section, name: this.name, points: [point], radius: byId("brush").value / this.scale() };
+    const drag = { section, name: this.name, points: [point], radius: byId("brush").value / this.scale(), screen: [event.x, event.y] };
     if (event.button === 2 && landmark >= 0) {
       this.drag = { ...drag, name: "unpin", landmark };
     } else if (event.button !== 0) {
@@ -126,6 +130,7 @@ class Tools {
     const point = this.pointOf(event);
     const { drag } = this;
     if (drag?.name === "pin") drag.points[1] = point;
+    else if (drag && !this.isAtWork) drag.hasMoved ||= distance([event.x, event.y], drag.screen) >= LEAST_DRAG;
     else if (drag && distance(point, drag.points.at(-1)) * this.scale() >= LEAST_DRAG) drag.points.push(point);
     this.hover(point);
   }
@@ -137,9 +142,11 @@ class Tools {
     if (this.isBrush || this.drag) viewer.draw();
   }
 
-  orderOf({ name, points, radius, landmark, pressed, section }) {
+  orderOf({ name, points, radius, landmark, pressed, section, hasMoved }) {
     const [from, to] = points;
-    if (name === "unpin") return to ? null : { do: "move pin", landmark };
+    if (hasMoved) return null;
+    if (name === "unpin") return { do: "move pin", landmark };
+    if (this.markers[name]) return this.markers[name].orderAt(from, GRIP / this.scale());
     if (name === "divide") return to && { do: "divide", ...divisionBy(points, section.size[0] + section.size[1]) };
     if (name !== "pin") return { do: "paint", brush: name, points, radius };
     if (!to || distance(pressed, to) * this.scale() < LEAST_DRAG) return null;
@@ -185,7 +192,7 @@ class Tools {
       context.fillText(part.nr ?? "", x + 4, y + 4);
     }
     for (const { section, name, points, radius } of [...this.sending, ...(this.drag ? [this.drag] : [])]) {
-      if (section !== viewer.section) continue;
+      if (section !== viewer.section || this.markers[name]) continue;
       const colour = { damage: SHADINGS.damage.colour, tissue: SHADINGS.restored.colour, eraser: "#999" }[name];
       Object.assign(context, colour
         ? { strokeStyle: colour, lineWidth: 2 * radius * this.scale(), globalAlpha: 0.6 }

@@ -106,12 +106,20 @@ function showEdits() {
 
 const sections = data.sections.map((section, index) => ({ ...section, index }));
 const corrections = new Corrections(sections, showEdits);
+const layer = embedded("layer") ?? { tracks: [], pictures: [] };
+const dye = { name: layer.dye, urlOf: ({ file, part }) => layer.pictures.find((p) => p[0] === file && p[1] === part)?.[2] };
+const signals = new Signals([
+  ...data.signals.map((name, i) => ({ name, urlOf: (_, detail) => detail.signals[i] })),
+  ...(layer.pictures.length > 0 && !data.signals.includes(layer.dye) ? [dye] : []),
+]);
+new Tracks((file, part) => review.select(sections.find((s) => s.file === file && s.part === part))).take(layer.tracks);
 const review = new Review({
   detailOf: (section) => embedded(`part${section.index}`),
   slideOf: (section) => embedded(`part${section.index}`).slide,
   choose: (section) => review.select(section),
   shown(section, detail) {
     corrections.show(section, detail.candidates);
+    signals.show(section, detail);
     showEdits();
   },
 });

@@ -135,6 +135,7 @@ Json data_of(const PlaceReport& report, const PlacementFile& file) {
             {"correctable", report.correctable},
             {"side", {{"picture", data_url(side.jpeg)}, {"area", box_of(side.area)}}},
             {"classes", report.classes},
+            {"signals", Json::array()},
             {"counts", Json::array()},
             {"sections", Json::array()}};
   const std::vector<bool> divided = divided_regions(atlas.labels, atlas.ontology);
@@ -145,6 +146,7 @@ Json data_of(const PlaceReport& report, const PlacementFile& file) {
         {region.acronym, region.name, region.parent, region.rgb,
          divided[i] ? Json{{"acronym", own.acronym}, {"name", own.name}} : Json()});
   }
+  for (const ReportSignal& signal : report.signals) data["signals"].push_back(signal.name);
   for (const ReportCount& count : report.counts) {
     data["counts"].push_back(
         {count.region, count.cell_class, count.left, count.right, count.doubtful, count.series});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/display.h"
 #include "jetmatch/io/section_json.h"
@@ -27,6 +28,7 @@ constexpr std::string_view kScript =
 #include "place_viewer.js.inc"
 #include "place_sheet.js.inc"
 #include "place_charts.js.inc"
+#include "place_signals.js.inc"
 #include "place_review.js.inc"
     // clang-format on
     ;
@@ -36,6 +38,7 @@ constexpr std::string_view kFileScript =
 
 // What all the sections' pictures and points may come to, which keeps 300 sections under 40 MB.
 constexpr double kPictureBytes = 16e6;
+constexpr double kSignalBytes = 8e6;
 constexpr double kPoints = 400'000;
 // A noisy section takes about this much as JPEG.
 constexpr double kBytesPerPixel = 0.2;
@@ -45,10 +48,13 @@ constexpr double kLargestPictureSide = 1024;
 constexpr int kOverlaySide = 480;
 constexpr std::size_t kManySections = 400;
 
+int side_for(double bytes) {
+  return static_cast<int>(std::clamp(std::sqrt(bytes / kBytesPerPixel * 1.4), kSmallestPictureSide,
+                                     kLargestPictureSide));
+}
+
 std::string smaller_url(const ImageSource& source, double most_bytes) {
-  const double side = std::clamp(std::sqrt(most_bytes / kBytesPerPixel * 1.4), kSmallestPictureSide,
-                                 kLargestPictureSide);
-  Channels channels = read_channels(source, {.longest_side = static_cast<int>(side)});
+  Channels channels = read_channels(source, {.longest_side = side_for(most_bytes)});
   if (!channels.info.colour) channels.images = {grey_of(channels)};
   return data_url(encode_jpeg(for_display(channels), 70));
 }
@@ -75,6 +81,15 @@ Json picture_url(const fs::path& path, double most_bytes) {
 
 }  // namespace
 
+std::string signal_url(const ReportSignal& signal, std::size_t section, double most_bytes) {
+  std::string url;
+  static_cast<void>(failure_of([&] {
+    url = data_url(
+        encode_jpeg(signal_for_display(signal.picture(section, side_for(most_bytes))), 70));
+  }));
+  return url;
+}
+
 PageText place_page() { return {kBody, kStyle, kScript}; }
 
 void write_place_report(const PlaceReport& report, const PlacementFile& file,
@@ -94,6 +109,10 @@ void write_place_report(const PlaceReport& report, const PlacementFile& file,
     json["picture"] = url(Preview::Of::kSection, pictures.picture);
     if (section.part == 1 && section.parts > 1)
       json["slide"] = url(Preview::Of::kSlide, pictures.slide_picture);
+    for (const ReportSignal& signal : report.signals) {
+      const double bytes = each(kSignalBytes) / static_cast<double>(report.signals.size());
+      json["signals"].push_back(file.placements[i].placed() ? signal_url(signal, i, bytes) : "");
+    }
     if (i < report.points.size()) {
       json["points"] = sample_of(report.points[i], each(kPoints));
       json["pointCount"] = report.points[i].size();
@@ -102,7 +121,7 @@ void write_place_report(const PlaceReport& report, const PlacementFile& file,
   };
   const std::string script = std::string(kScript).append(kFileScript);
   write_page({report.title + " · jetmatch", kBody, kStyle, script, dumped(data_of(report, file)),
-              count, part},
+              count, part, report.layer},
              path);
 }
 

@@ -32,6 +32,17 @@ struct ReportCount {
   int series = 0;
 };
 
+// A channel that was searched or measured.
+struct ReportSignal {
+  std::string name;
+  // Of a section's frame, with the stain bright. It is called from any thread, and may throw.
+  std::function<Image(std::size_t section, int longest_side)> picture;
+};
+
+// Its picture of a section in about `most_bytes`, as an address. Empty if it cannot be read.
+[[nodiscard]] std::string signal_url(const ReportSignal& signal, std::size_t section,
+                                     double most_bytes);
+
 struct PlaceReport {
   std::string title;
   // The folder that each SectionExport's pictures are relative to. They may be any images, named
@@ -40,7 +51,11 @@ struct PlaceReport {
   // False for another tool's series, which corrections of ours cannot change.
   bool correctable = true;
 
+  // What `tracks` adds, from layer_of.
+  std::string layer;
+
   // The rest is what `regions` adds.
+  std::vector<ReportSignal> signals;
   std::vector<std::string> classes;
   std::vector<ReportCount> counts;
   // One list for each section, or none at all. A sample is drawn where they are many.
