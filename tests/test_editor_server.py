@@ -1,5 +1,6 @@
 """The editor's server answers only its own page, and outlives any request."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -105,6 +106,9 @@ def test_bad_requests_get_an_error_and_change_nothing(editor, placed):
     ):
         with pytest.raises(HTTPError, match="400"):
             editor.fetch("tile", section=section["id"], tile=tile, lamps=lamps)
+    for ranges in ("5-9", "99999999-", "9-5", "-0", ",".join(["0-"] * 2500), "9" * 8000 + "-"):
+        with contextlib.suppress(http.client.HTTPException, ConnectionError):
+            assert request(editor, "/?token={}", Range=f"bytes={ranges}")[0] >= 400
     rng = random.Random(1)
     for _ in range(20):
         with socket.create_connection(("127.0.0.1", urlsplit(editor.address).port)) as raw:

@@ -130,6 +130,20 @@ def test_edits_made_while_place_runs_are_kept_and_so_is_the_run(lab, mounted, ce
     assert (len(rows), rows.depth_um[1]) == (5, depth_um)
 
 
+def test_counting_while_the_tables_are_replaced_takes_none_for_edited(lab, cells, review):
+    def review_briefly():
+        for depth_um in range(5900, 5906):
+            with review(lab.out) as editor:
+                editor.edit(editor.section("s2.tif"), "hold", depth_um=depth_um)
+
+    with ThreadPoolExecutor() as pool:
+        reviewing = pool.submit(review_briefly)
+        while not reviewing.done():
+            lab.regions("--out", lab.folder / "counts")
+            assert "by hand" not in lab.said
+        reviewing.result()
+
+
 def test_a_section_moved_in_visualign_stays_there(lab, cells, review):
     before = positions(lab, cells, "s2.tif")
     series = json.loads((lab.out / "quicknii.json").read_text())

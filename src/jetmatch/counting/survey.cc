@@ -122,6 +122,8 @@ Survey read_survey(const RegionsOptions& options, Run& run) {
   const bool is_series = !fs::is_directory(input) && input.filename() != kPlacementFileName;
   Survey survey{.folder = fs::is_directory(input) ? input : fs::absolute(input).parent_path()};
   settled_results(survey.folder, run.warner());
+  // An editor may replace the files, and one run's exports must not pass for edits of another's.
+  const FolderLock lock(survey.folder);
   survey.edits_stamp = stamp_of(survey.folder / kEditsFileName);
   const fs::path own = survey.folder / kPlacementFileName;
   if (!is_series && !fs::exists(own)) {

@@ -66,46 +66,46 @@ Desk::Desk(ReviewOptions options, Run& run) : options_(std::move(options)), run_
   load(is_series ? input : "");
 }
 
-std::string Desk::stamp() const {
+std::string Desk::exports_stamp() const {
   std::string all;
-  for (const char* name : {kPlacementFileName, kEditsFileName, kSeriesFileName, kSectionsFileName})
+  for (const char* name : {kPlacementFileName, kSeriesFileName, kSectionsFileName})
     all += stamp_of(folder_ / name) + ' ';
   return all;
 }
 
-void Desk::load(const fs::path& series) {
-  while (true) {
-    settled_results(folder_, run_.warner());
-    const std::string before = stamp();
-    if (!fs::exists(folder_ / kPlacementFileName)) {
-      throw std::runtime_error(
-          fmt::format("{} has no {}. Give the folder that `jetmatch place` wrote.",
-                      options_.input.string(), kPlacementFileName));
-    }
-    State next{read_placement_file(folder_ / kPlacementFileName)};
-    PlacementFile& brain = next.brain;
-    if (brain.sections.empty()) throw std::runtime_error(folder_.string() + " has no sections.");
-    const std::shared_ptr<const State> last = state();
-    const bool same_atlas = last && last->brain.atlas_hash == brain.atlas_hash &&
-                            last->brain.options.plane == brain.options.plane;
-    brain.atlas = same_atlas ? last->brain.atlas : open_atlas_of(brain, options_.atlas, run_);
-    next.albums = same_atlas ? last->albums : albums_of(brain, run_);
-    take_previews(folder_, brain);
-    if (options_.brain) take_arrays(*options_.brain, brain);
-    EditsFile edits(folder_);
-    const HandEdits taken = take_hand_edits(folder_, edits, {series, !series.empty()}, brain, run_);
+std::string Desk::stamp() const { return exports_stamp() + stamp_of(folder_ / kEditsFileName); }
 
-    const FolderLock lock(folder_);
-    if (stamp() != before) continue;
-    bool has_news = false;
-    for (const Edit& edit : taken.from_exports) has_news |= edits.put(edit);
-    const bool is_behind = has_news || taken.any || fs::exists(folder_ / kOutOfDateFileName);
-    mark_out_of_date(folder_, is_behind);
-    if (has_news) edits.write(lock);
-    edits_ = std::move(edits);
-    stamp_ = stamp();
-    return show(std::move(next), !is_behind);
+void Desk::load(const fs::path& series) {
+  settled_results(folder_, run_.warner());
+  const FolderLock lock(folder_);
+  // VisuAlign takes no lock, so a file that it saves from now on must still look new.
+  const std::string exported = exports_stamp();
+  if (!fs::exists(folder_ / kPlacementFileName)) {
+    throw std::runtime_error(
+        fmt::format("{} has no {}. Give the folder that `jetmatch place` wrote.",
+                    options_.input.string(), kPlacementFileName));
   }
+  State next{read_placement_file(folder_ / kPlacementFileName)};
+  PlacementFile& brain = next.brain;
+  if (brain.sections.empty()) throw std::runtime_error(folder_.string() + " has no sections.");
+  const std::shared_ptr<const State> last = state();
+  const bool same_atlas = last && last->brain.atlas_hash == brain.atlas_hash &&
+                          last->brain.options.plane == brain.options.plane;
+  brain.atlas = same_atlas ? last->brain.atlas : open_atlas_of(brain, options_.atlas, run_);
+  next.albums = same_atlas ? last->albums : albums_of(brain, run_);
+  take_previews(folder_, brain);
+  if (options_.brain) take_arrays(*options_.brain, brain);
+  EditsFile edits(folder_);
+  const HandEdits taken = take_hand_edits(folder_, edits, {series, !series.empty()}, brain, run_);
+
+  bool has_news = false;
+  for (const Edit& edit : taken.from_exports) has_news |= edits.put(edit);
+  const bool is_behind = has_news || taken.any || fs::exists(folder_ / kOutOfDateFileName);
+  mark_out_of_date(folder_, is_behind);
+  if (has_news) edits.write(lock);
+  edits_ = std::move(edits);
+  stamp_ = exported + stamp_of(folder_ / kEditsFileName);
+  show(std::move(next), !is_behind);
 }
 
 void Desk::follow_folder() {
@@ -227,9 +227,7 @@ void Desk::warm_up() {
 void Desk::publish() {
   std::unique_lock changing(changing_);
   const std::shared_ptr<const State> shown = state();
-  const std::string placed = stamp_of(folder_ / kPlacementFileName);
-  const std::string exported =
-      stamp_of(folder_ / kSeriesFileName) + stamp_of(folder_ / kSectionsFileName);
+  const std::string exported = exports_stamp();
   if (stamp() != stamp_) return;
   changing.unlock();
   // One thread, so that the person's next fit has a core.
@@ -241,10 +239,7 @@ void Desk::publish() {
 
   changing.lock();
   const FolderLock lock(folder_);
-  if (stamp() != stamp_ || stamp_of(folder_ / kPlacementFileName) != placed ||
-      stamp_of(folder_ / kSeriesFileName) + stamp_of(folder_ / kSectionsFileName) != exported) {
-    return;
-  }
+  if (stamp() != stamp_ || exports_stamp() != exported) return;
   const std::vector<std::string> retired = staged->commit(lock, run);
   stamp_ = stamp();
   const bool is_current = state()->revision == shown->revision;

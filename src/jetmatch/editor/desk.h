@@ -74,6 +74,8 @@ class Desk {
   void keep_up(std::chrono::milliseconds quiet);
 
  private:
+  // Each changes when a file does: placement.json or an export, and also edits.json.
+  [[nodiscard]] std::string exports_stamp() const;
   [[nodiscard]] std::string stamp() const;
   // These need `changing_`.
   void load(const std::filesystem::path& series = {});

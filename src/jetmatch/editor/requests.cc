@@ -158,7 +158,7 @@ Json json_of(const std::vector<ScanChannel>& channels) {
                     {"primary", channel.is_primary},
                     {"low", channel.low},
                     {"high", channel.high},
-                    {"peak", channel.peak},
+
                     {"fullScale", channel.full_scale}});
   }
   return json;

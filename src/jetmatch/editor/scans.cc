@@ -160,11 +160,11 @@ std::vector<ScanChannel> Scans::channels(const Section& section) {
     const bool is_anatomy = in_files ? source.name == section.source.name
                                      : all.size() == 1 || section.channel == number ||
                                            (!name.empty() && section.channel == name);
-    const auto [low, high] = display_range({info, is_primary ? all : Images{all[i]}});
-    double peak = 0;
-    cv::minMaxLoc(all[i], nullptr, &peak);
-    channels.push_back({name.empty() ? number : name, is_anatomy, is_primary, low, high,
-                        static_cast<float>(peak), info.full_scale});
+    const bool is_signal = !is_anatomy && !is_primary;
+    const auto [low, high] =
+        is_signal ? signal_range(all[i]) : display_range({info, is_primary ? all : Images{all[i]}});
+    channels.push_back(
+        {name.empty() ? number : name, is_anatomy, is_primary, low, high, info.full_scale});
   }
   return channels;
 }

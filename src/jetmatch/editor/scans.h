@@ -24,8 +24,7 @@ struct ScanChannel {
   bool is_primary = false;
   float low = 0;
   float high = 0;
-  // Its brightest value at a glance, and the brightest that it could have.
-  float peak = 0;
+  // The brightest that it could be.
   double full_scale = 0;
 };
 

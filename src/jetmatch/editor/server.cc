@@ -45,8 +45,7 @@ bool comes_from_here(const httplib::Request& request) {
 }
 
 // The library would compress a plain body, which takes far longer than sending it.
-void send(Reply reply, httplib::Response& response, int status = 200) {
-  response.status = status;
+void send(Reply reply, httplib::Response& response) {
   if (reply.bytes.empty()) return;
   const std::size_t size = reply.bytes.size();
   response.set_content_provider(
@@ -59,7 +58,8 @@ void send(Reply reply, httplib::Response& response, int status = 200) {
 }
 
 void refuse(int status, const std::string& reason, httplib::Response& response) {
-  send({"text/plain; charset=utf-8", valid_utf8(reason)}, response, status);
+  response.status = status;
+  response.set_content(valid_utf8(reason), "text/plain; charset=utf-8");
 }
 
 }  // namespace

@@ -312,8 +312,11 @@ void Workbench::renumber(std::span<const std::optional<int>> numbers) {
   if (numbers.size() != edit.sections.size())
     throw std::invalid_argument("each section of the picture needs a number");
   const std::vector<Section> before = edit.sections;
+  std::size_t changes = 0;
+  for (std::size_t k = 0; k < numbers.size(); ++k) changes += numbers[k] != before[k].nr ? 1 : 0;
+  // Numbers that were put in order together must stay together when others shift.
   for (std::size_t k = 0; k < numbers.size(); ++k) {
-    if (numbers[k] != before[k].nr) edit.sections[k].correction.nr = numbers[k];
+    if (changes > 1 || numbers[k] != before[k].nr) edit.sections[k].correction.nr = numbers[k];
   }
   replace_picture(std::move(edit));
   std::vector<std::size_t> moved;

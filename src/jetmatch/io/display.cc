@@ -16,6 +16,9 @@ constexpr float kBrightEnough = 128;
 // no sooner than twice as far from the darkest, so that a section with no signal stays dark.
 constexpr double kGlowQuantile = 0.75;
 constexpr double kSignalQuantile = 0.999;
+// Few cells do not reach that quantile, so white is also about ten deviations of the noise away.
+constexpr double kGrainQuantile = 0.9;
+constexpr float kGrainsToWhite = 16;
 
 }  // namespace
 
@@ -50,14 +53,15 @@ cv::Mat for_display(const Channels& channels) {
   return picture;
 }
 
-cv::Mat signal_for_display(const Image& signal) {
-  const double glow = quantile(signal, kGlowQuantile);
-  const double span =
-      std::max<double>(quantile(signal, kSignalQuantile) - glow, glow - quantile(signal, 0.002));
-  const double gain = span > 0 ? 255 / span : 255;
-  cv::Mat bytes;
-  signal.convertTo(bytes, CV_8U, gain, -gain * glow);
-  return bytes;
+std::pair<float, float> signal_range(const Image& signal) {
+  const float glow = quantile(signal, kGlowQuantile);
+  double peak = 0;
+  cv::minMaxLoc(signal, nullptr, &peak);
+  const float grain = std::min(kGrainsToWhite * (quantile(signal, kGrainQuantile) - glow),
+                               static_cast<float>(peak) - glow);
+  const float span =
+      std::max({quantile(signal, kSignalQuantile) - glow, glow - quantile(signal, 0.002), grain});
+  return {glow, span > 0 ? glow + span : std::max(static_cast<float>(peak), glow + 1)};
 }
 
 }  // namespace jetmatch

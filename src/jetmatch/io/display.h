@@ -14,7 +14,7 @@ namespace jetmatch {
 // so it is not for measuring.
 [[nodiscard]] cv::Mat for_display(const Channels& channels);
 
-// A signal as 8-bit grey in which the tissue's own glow is black.
-[[nodiscard]] cv::Mat signal_for_display(const Image& signal);
+// The same for a signal, in which the tissue's own glow is to be black.
+[[nodiscard]] std::pair<float, float> signal_range(const Image& signal);
 
 }  // namespace jetmatch

@@ -68,11 +68,14 @@ bool exports_are_untouched(const fs::path& folder, const ResultsRecord& record) 
 }
 
 EarlierResults::EarlierResults(fs::path folder) : folder_(std::move(folder)) {
-  try {
-    earlier_ = read_placement_file(folder_ / kPlacementFileName);
-  } catch (const std::runtime_error&) {
-    return;  // With no record, whatever is there counts as a person's.
+  const FolderLock lock(folder_);
+  const bool has_record =
+      !failure_of([&] { earlier_ = read_placement_file(folder_ / kPlacementFileName); });
+  for (const char* name : {kSeriesFileName, kSectionsFileName}) {
+    if (was_edited(earlier_, folder_, name)) edited_.emplace_back(name);
   }
+  // With no record, whatever is there counts as a person's.
+  if (!has_record) return;
   for (const SectionExport& pictures : earlier_.exports) {
     ours_.insert({pictures.picture, pictures.slide_picture});
   }
@@ -103,27 +106,27 @@ bool EarlierResults::is_free(const std::string& name, std::string_view bytes) co
 std::vector<std::string> EarlierResults::make_way(const PlacementFile& staged,
                                                   OutputSet& outputs) const {
   for (const std::string& name : spare_) outputs.retire(name);
-  bool as_before = true;
-  for (const char* name : {kSeriesFileName, kSectionsFileName}) {
-    if (!was_edited(earlier_, folder_, name)) continue;
-    outputs.disown(name);
-    as_before = false;
-  }
+  for (const std::string& name : edited_) outputs.disown(name);
   const ResultsRecord& record = outputs.earlier();
   const bool has_counts = record.contains("regions.csv");
   const bool has_tracks = record.contains(kTracksFileName);
   if (!has_counts && !has_tracks) return {};
-  as_before = as_before && (outputs.repeats(kPlacementFileName) ||
-                            without_marks(earlier_, folder_) == without_marks(staged, folder_));
+  const bool as_before =
+      edited_.empty() && (outputs.repeats(kPlacementFileName) ||
+                          without_marks(earlier_, folder_) == without_marks(staged, folder_));
   const auto keeps = [&](auto field) {
     return as_before && std::ranges::equal(earlier_.sections, staged.sections,
                                            [&](const Section& a, const Section& b) {
                                              return a.marks.*field == b.marks.*field;
                                            });
   };
-  const bool keeps_counts = record.contains(kCountSettingsFileName)
-                                ? keeps(&Marks::cells) && keeps(&Marks::tunings)
-                                : as_before;
+  bool were_detected = record.contains(kCountSettingsFileName);
+  static_cast<void>(failure_of([&] {
+    if (were_detected)
+      were_detected = !read_count_settings(folder_ / kCountSettingsFileName).detected.empty();
+  }));
+  const bool keeps_counts =
+      were_detected ? keeps(&Marks::cells) && keeps(&Marks::tunings) : as_before;
   const bool keeps_tracks = keeps(&Marks::tracks);
   std::vector<std::string> retired;
   if (has_counts && !keeps_counts) retired.emplace_back("regions");

@@ -52,6 +52,8 @@ class EarlierResults {
   // The earlier run's pictures, less those that a person's series file shows.
   std::set<std::string> spare_;
   std::set<std::string> ours_;
+  // The exports that a person has changed.
+  std::vector<std::string> edited_;
 };
 
 }  // namespace jetmatch

@@ -237,9 +237,11 @@ HandEdits take_hand_edits(const fs::path& folder, const EditsFile& edits,
 std::vector<Edit> edits_in(const fs::path& folder, const std::shared_ptr<const OpenedAtlas>& atlas,
                            Run& run) {
   if (folder.empty()) return {};
-  const ResultsRecord record = settled_results(folder, run.warner());
+  settled_results(folder, run.warner());
+  const FolderLock lock(folder);
   EditsFile edits(folder);
-  if (exports_are_untouched(folder, record)) return {edits.edits().begin(), edits.edits().end()};
+  if (exports_are_untouched(folder, read_results_record(folder)))
+    return {edits.edits().begin(), edits.edits().end()};
   static_cast<void>(failure_of([&] {
     PlacementFile file = read_placement_file(folder / kPlacementFileName);
     if (file.atlas_name != atlas->atlas.name) return;

@@ -35,8 +35,8 @@ struct HandEdits {
   std::vector<std::string> notes;
 };
 
-// The same for all that `folder` holds, from which `file` and `edits` were read. The atlas of
-// `file` must be open.
+// The same for all that `folder` holds. It must have been locked since `file` and `edits` were read
+// from it, and the atlas of `file` must be open.
 HandEdits take_hand_edits(const std::filesystem::path& folder, const EditsFile& edits,
                           const ExportOptions& options, PlacementFile& file, Run& run);
 

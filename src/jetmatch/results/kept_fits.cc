@@ -22,10 +22,9 @@ std::map<std::size_t, Placement> accepted_placements(const Brain& brain) {
   };
   const PlaceOptions& options = brain.options;
   const std::filesystem::path path = options.accepted_in / kPlacementFileName;
-  if (options.accepted_in.empty() || std::ranges::none_of(brain.sections, is_accepted) ||
-      !std::filesystem::exists(path)) {
-    return {};
-  }
+  if (options.accepted_in.empty() || std::ranges::none_of(brain.sections, is_accepted)) return {};
+  const FolderLock lock(options.accepted_in);
+  if (!std::filesystem::exists(path)) return {};
   const PlacementFile seen = read_placement_file(path);
   const PlaceOptions& then = seen.options;
   if (seen.atlas_hash != brain.atlas->hash || then.plane != options.plane ||

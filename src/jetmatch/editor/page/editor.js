@@ -298,6 +298,7 @@ function keysOf(editor) {
 }
 
 byId("download").replaceWith(pieceOf("header"));
+byId("position").after(pieceOf("verdicts"));
 byId("stage").before(pieceOf("tools"));
 byId("stage").append(pieceOf("brush"));
 byId("points-label").before(pieceOf("atlas"));

@@ -32,6 +32,7 @@ class Cells {
   turn(isOn) {
     this.isOn = isOn;
     byId("cells-card").hidden = !isOn;
+    if (!isOn) this.channels.isolate(null);
     this.refresh();
   }
 
@@ -55,10 +56,8 @@ class Cells {
     }
     const { channel } = this;
     const settings = await this.link.ask("tuning", { section: id, channel });
-    if (file !== this.file || channel !== this.settings?.channel) {
-      this.found.clear();
-      this.channels.reveal(channel);
-    }
+    if (file !== this.file || channel !== this.settings?.channel) this.found.clear();
+    this.channels.isolate(this.isOn ? channel : null);
     Object.assign(this, { file, settings: { ...settings, channel }, edition: this.edition + 1, isLearning: false });
     const slider = byId("threshold");
     if (settings.threshold > slider.max * 0.9 || settings.threshold < slider.max / 8) slider.max = Math.ceil(3 * settings.threshold);
@@ -116,7 +115,7 @@ class Cells {
       if (cell[3] !== 0 && cell[3] < this.threshold) return false;
       const [x, y] = mapped(matrix, cell);
       if (x < 0 || y < 0 || x > clientWidth || y > clientHeight) return false;
-      const [path, radius] = [cell[3] ? found : added, (scale * cell[2]) / 2 + 1];
+      const [path, radius] = [cell[3] ? found : added, 0.75 * scale * cell[2] + 1];
       path.moveTo(x + radius, y);
       path.arc(x, y, radius, 0, 2 * Math.PI);
       return true;
@@ -125,7 +124,7 @@ class Cells {
       removed.addPath(new Path2D(`M${x - 5} ${y - 5}l10 10m0 -10l-10 10`));
     }
     useMatrix(context);
-    context.lineWidth = scale * this.settings.diameterPx > 8 ? 1.5 : 0.7;
+    context.lineWidth = scale * this.settings.diameterPx > 4 ? 1.5 : 0.7;
     for (const [kind, path] of Object.entries({ found, added, removed })) {
       context.strokeStyle = CELL_COLOURS[kind];
       context.stroke(path);

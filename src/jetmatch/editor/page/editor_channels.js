@@ -1,10 +1,7 @@
 // Each channel's colour and contrast. What a person sets holds for that channel of every section.
 
-const PRIMARIES = ["#ff0000", "#00ff00", "#0000ff"];
 // The sliders reach this many times the span that suits a channel, unless its values end sooner.
 const SLIDER_SPANS = 8;
-// A signal is shown this much dimmer, or its background would wash the anatomy out.
-const SIGNAL_SPANS = 3;
 
 class Channels {
   constructor(link) {
@@ -22,25 +19,25 @@ class Channels {
     let signals = 0;
     this.channels = found.map((channel, i) => {
       const isGrey = channel.anatomy && !channel.primary;
-      const colour = channel.primary ? PRIMARIES[i] : isGrey ? "#ffffff" : SIGNAL_COLOURS[signals++ % SIGNAL_COLOURS.length];
-      const reach = (spans, end) => Math.max(channel.high, Math.min(end, channel.low + spans * (channel.high - channel.low)));
+      const colour = channel.primary ? Object.values(PRIMARIES)[i] : isGrey ? "#ffffff" : SIGNAL_COLOURS[signals++ % SIGNAL_COLOURS.length];
+      const most = Math.max(channel.high, Math.min(channel.fullScale, channel.low + SLIDER_SPANS * (channel.high - channel.low)));
       const on = channel.primary || isGrey || !found.some(({ anatomy }) => anatomy);
       const key = `${channel.name} ${channel.fullScale}`;
-      return { ...channel, key, colour, on, high: reach(on ? 1 : SIGNAL_SPANS, channel.peak), least: Math.min(0, channel.low), most: reach(SLIDER_SPANS, channel.fullScale), ...this.chosen.get(key) };
+      return { ...channel, key, colour, on, least: Math.min(0, channel.low), most, ...this.chosen.get(key) };
     });
     this.list();
   }
 
-  // Turns a channel on, here and in the other sections.
-  reveal(name) {
-    for (const channel of (this.channels ?? []).filter((each) => each.name === name && !each.on)) {
-      channel.on = true;
-      this.chosen.set(channel.key, { ...this.chosen.get(channel.key), on: true });
-      this.list();
-    }
+  // Shows one channel alone, until it is called with none.
+  isolate(name) {
+    if (name === this.alone) return;
+    this.alone = name;
+    if (this.channels) this.list();
   }
 
   list() {
+    const hasAlone = this.channels.some(({ name, primary }) => name === this.alone && !primary);
+    for (const channel of this.channels) channel.isShown = hasAlone ? channel.name === this.alone : channel.on;
     const heading = (text) => html("span", { class: "faint" }, text);
     byId("channels").replaceChildren(...["", "", "Black", "White"].map(heading), ...this.channels.flatMap((channel) => this.rowOf(channel)));
     viewer.draw();
@@ -49,6 +46,7 @@ class Channels {
   rowOf(channel) {
     const setter = (key, read) => ({ target }) => {
       channel[key] = read(target);
+      if (key === "on") channel.isShown = channel.on;
       this.chosen.set(channel.key, { ...this.chosen.get(channel.key), [key]: channel[key] });
       viewer.draw();
     };
@@ -58,7 +56,7 @@ class Channels {
     });
     return [
       html("label", { title: channel.name },
-        html("input", { type: "checkbox", checked: channel.on ? "" : null, input: setter("on", (input) => input.checked) }),
+        html("input", { type: "checkbox", checked: channel.isShown ? "" : null, input: setter("on", (input) => input.checked) }),
         channel.name),
       html("input", { type: "color", value: channel.colour, "aria-label": `Colour of ${channel.name}`, input: setter("colour", (input) => input.value) }),
       slider("low", "Black"),
@@ -69,7 +67,7 @@ class Channels {
   // As the program takes them. Null until the section's channels are known.
   lampsOf(section) {
     if (section.file !== this.file || !this.channels) return null;
-    return this.channels.flatMap(({ on, colour, low, high, least, most }, i) =>
-      (on ? [[i, rgbOf(colour), low, Math.max(high, low + (most - least) / 1000)]] : []));
+    return this.channels.flatMap(({ isShown, colour, low, high, least, most }, i) =>
+      (isShown ? [[i, rgbOf(colour), low, Math.max(high, low + (most - least) / 1000)]] : []));
   }
 }

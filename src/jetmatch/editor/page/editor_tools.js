@@ -70,7 +70,7 @@ class Tools {
     byId("brush-label").hidden = !this.isBrush;
     for (const [own, marker] of Object.entries(this.markers)) marker.turn(own === name);
     if (Boolean(viewer.showsSlide) !== (name === "divide")) viewer.zoom = new DOMMatrix();
-    viewer.showsSlide = name === "divide";
+    Object.assign(viewer, { showsSlide: name === "divide", isPlain: name !== "pin" });
     tell(this.hint);
     viewer.draw();
   }

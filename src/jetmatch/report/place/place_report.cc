@@ -84,8 +84,11 @@ Json picture_url(const fs::path& path, double most_bytes) {
 std::string signal_url(const ReportSignal& signal, std::size_t section, double most_bytes) {
   std::string url;
   static_cast<void>(failure_of([&] {
-    url = data_url(
-        encode_jpeg(signal_for_display(signal.picture(section, side_for(most_bytes))), 70));
+    const Image picture = signal.picture(section, side_for(most_bytes));
+    const auto [low, high] = signal_range(picture);
+    cv::Mat bytes;
+    picture.convertTo(bytes, CV_8U, 255 / (high - low), -255 * low / (high - low));
+    url = data_url(encode_jpeg(bytes, 70));
   }));
   return url;
 }

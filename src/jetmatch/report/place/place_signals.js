@@ -1,5 +1,6 @@
 // Signal channels in colour over the anatomy, and tracks: their points, and their regions as strips.
 
+const PRIMARIES = Object.assign(Object.create(null), { red: "#ff0000", green: "#00ff00", blue: "#0000ff" });
 const SIGNAL_COLOURS = ["#00ff00", "#ff00ff", "#00c8ff", "#ff8000", "#ffff00"];
 const TRACK_COLOURS = ["#ff5c33", "#00c2ff", "#c77dff", "#9be000", "#ffb300"];
 const STRIP = { width: 150, height: 330, top: 8, left: 38, bar: 22, line: 11 };
@@ -24,7 +25,7 @@ class Signals {
   // Each signal has a `name`, and urlOf(section, detail).
   constructor(signals) {
     this.signals = signals.map((signal, i) => {
-      const colour = SIGNAL_COLOURS[i % SIGNAL_COLOURS.length];
+      const colour = PRIMARIES[signal.name.toLowerCase()] ?? SIGNAL_COLOURS[i % SIGNAL_COLOURS.length];
       const box = html("input", { type: "checkbox", checked: "", input: () => viewer.draw() });
       byId("signals").append(html("label", {}, box, swatch("■", colour, signal.name)));
       return { ...signal, colour, box };
@@ -80,7 +81,7 @@ class Tracks {
       if (run[4] && named.every(([at]) => Math.abs(at - middle) >= line)) named.push([middle, run[2]]);
     }
     return html("figure", {},
-      html("figcaption", {}, swatch("◆", this.colourOf(name), name), html("span", { class: "faint" }, ` ${length} µm`)),
+      html("figcaption", {}, swatch("◆", this.colourOf(name), name), html("span", { class: "faint" }, ` (${length} µm)`)),
       svg("svg", { class: "chart", viewBox: `0 0 ${width} ${y(length) + top}`, role: "img", "aria-label": `Regions along track ${name}` },
         ticksOf([0, length], 7).map((um) => svg("text", { x: left - 4, y: y(um) + 4, "text-anchor": "end" }, um)),
         runs.map(([from, to, acronym, title, rgb]) => svg(
@@ -99,13 +100,14 @@ class Tracks {
   paint(context) {
     useMatrix(context);
     const points = this.pointsOn(viewer.section);
-    const r = points.length > 20 ? 3 : 6;
+    const areMany = points.length > 20;
+    const r = areMany ? 2 : 6;
     for (const [name, x, y] of points) {
       const p = viewer.fileToCanvas().transformPoint({ x, y });
       Object.assign(context, { fillStyle: this.colourOf(name), strokeStyle: "#000", lineWidth: 1 });
       const diamond = new Path2D(`M${p.x - r} ${p.y}l${r} ${r} ${r} ${-r} ${-r} ${-r}Z`);
       context.fill(diamond);
-      context.stroke(diamond);
+      if (!areMany) context.stroke(diamond);
     }
   }
 }

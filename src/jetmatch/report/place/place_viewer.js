@@ -78,7 +78,7 @@ class Viewer {
         overlay.colours ??= this.painted((region) => (region ? [...this.regions[region].rgb, 150] : null));
         context.drawImage(overlay.colours, 0, 0);
       }
-      if (this.pointed) context.drawImage(this.painted((r) => (r === this.pointed ? [255, 214, 0, 110] : null)), 0, 0);
+      if (this.pointed && !this.isPlain) context.drawImage(this.painted((r) => (r === this.pointed ? [255, 214, 0, 110] : null)), 0, 0);
       drawOutlines(context, overlay, this.overlayToCanvas(), picture, 1.2);
     }
     context.globalAlpha = 1;
