@@ -1,4 +1,4 @@
-"""Places simulated sections of a macaque brain and prints how far they land from the truth.
+"""Places simulated sections of a macaque brain, counts the cells of one, and prints the errors.
 
 It needs only the standard library and Debian's mricron-data. An argument names the results' folder.
 """
@@ -6,15 +6,17 @@ It needs only the standard library and Debian's mricron-data. An argument names 
 import csv
 import statistics
 import sys
+from collections import Counter
 from pathlib import Path
 
-from harness import ROOT, jetmatch
+from harness import PROGRAM, ROOT, jetmatch
 
 TEMPLATES = Path("/usr/share/mricron/templates")
 LABELS = TEMPLATES / "inia19-NeuroMaps.nii.gz"
 TEMPLATE = TEMPLATES / "inia19-t1-brain.nii.gz"
 CUTTING = ("--count", 24, "--tilt-ml", 2, "--tilt-dv", -4, "--stain", "nissl")
 DISTORTION = ("--noise", 0.08, "--rotation-range", 25, "--stretch", 0.06, "--bend", 500)
+WITH_CELLS = ("--count", 1, "--stain", "nissl", "--cells", "--pixel-size", 4)
 MEASURES = (
     ("depth_um", "depth", "µm"),
     ("tilt_ml_deg", "cutting angle, left to right", "degrees"),
@@ -26,6 +28,22 @@ MEASURES = (
 def read_rows(path: Path) -> dict[str, dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as table:
         return {row["file"]: row for row in csv.DictReader(table)}
+
+
+def count_cells(atlas: Path, scan: Path, results: Path) -> None:
+    print("\nSimulating one section with cells, in 4 µm pixels (200 MB).", flush=True)
+    jetmatch("atlas", "cut", atlas, "--out", scan, *WITH_CELLS)
+    jetmatch("place", scan, "--atlas", atlas, "--out", results)
+    print(f"\njetmatch regions {results} --detect cFos --detect PV", flush=True)
+    print(jetmatch("regions", results, "--detect", "cFos", "--detect", "PV").output)
+    true, found = classes_in(scan / "truth_cells.csv"), classes_in(results / "points.csv")
+    for name in sorted(true):
+        print(f"  {name:10} {found[name]:7} found, {true[name]:7} simulated")
+
+
+def classes_in(path: Path) -> Counter[str]:
+    with path.open(newline="", encoding="utf-8") as table:
+        return Counter(row["class"] for row in csv.DictReader(table))
 
 
 def main() -> None:
@@ -49,7 +67,9 @@ def main() -> None:
         median = statistics.median(errors)
         print(f"  {name:30} median {median:6.1f}, largest {max(errors):6.1f} {unit}")
     print("They come from the template that they are placed against. Real ones are harder.")
-    print(f"\nOpen the report in a browser: {results / 'report.html'}")
+    count_cells(atlas, work / "scan", work / "counts")
+    print(f"\nOpen the reports in a browser: {results}/report.html and {work}/counts/report.html")
+    print(f"To correct sections by hand: {PROGRAM} review {results}")
 
 
 if __name__ == "__main__":

@@ -293,7 +293,7 @@ function keysOf(editor) {
     { does: "redo", keys: { "ctrl+y": () => editor.retrace("redo") } },
     { does: "five steps at once; with the wheel, depth", by: "Shift" },
     { does: "an outline onto the tissue to pin it", by: "Drag" },
-    { does: "drag to pan; click a pin to remove it", by: "Right button" },
+    { does: "button to pan, or to remove a pin", by: "Right" },
   ];
 }
 
