@@ -48,9 +48,7 @@ ReportSignal signal_in(const Survey& survey, const std::string& channel, std::st
                        bool bright_field) {
   const auto picture = [&survey, channel, bright_field, images = stained_images(survey)](
                            std::size_t section, int longest_side) {
-    const StainedImage& stained = *std::ranges::find_if(images, [&](const StainedImage& each) {
-      return std::ranges::count(each.image().sections, section) > 0;
-    });
+    const StainedImage& stained = image_with(section, images);
     const SurveyedImage& image = stained.image();
     const cv::Rect frame =
         mapped_box(survey.placed.sections[section].frame(), image.to_placed.inverse());

@@ -81,6 +81,17 @@ std::vector<std::string> distinct_colours(SharedReader& file) {
   return colours;
 }
 
+// By series, the labels of the files that its channels are in.
+std::vector<std::vector<std::string>> channel_labels(const Survey& survey) {
+  std::vector<std::vector<std::string>> labels(survey.placed.series.size());
+  for (const Section& section : survey.placed.sections) {
+    for (const ChannelFile& file : section.channel_files)
+      labels[section.series].push_back(file.label);
+  }
+  std::ranges::transform(labels, labels.begin(), sorted_labels);
+  return labels;
+}
+
 }  // namespace
 
 StainedImage::StainedImage(SurveyedImage image, std::vector<std::string> labels)
@@ -207,6 +218,12 @@ std::vector<StainedImage> stained_images(const Survey& survey) {
     images.emplace_back(std::move(image), labels[series]);
   }
   return images;
+}
+
+const StainedImage& image_with(std::size_t section, std::span<const StainedImage> images) {
+  return *std::ranges::find_if(images, [&](const StainedImage& stained) {
+    return std::ranges::count(stained.image().sections, section) > 0;
+  });
 }
 
 bool is_bright_field(std::span<const StainedImage> images, const std::string& channel) {

@@ -8,11 +8,19 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/counting/signal.h"
+#include "jetmatch/counting/survey.h"
 
 namespace jetmatch {
 
 class SharedReader;
+
+// One channel of a whole image.
+struct Signal {
+  Pyramid pixels;
+  double full_scale = 0;
+  // What the file calls the channel, if anything.
+  std::string channel;
+};
 
 // One of the user's images as a source of stains. Copies share their open files, and any number of
 // threads may use them. Errors are std::runtime_error and name the file.
@@ -68,6 +76,10 @@ class StainedImage {
 // One for each of the survey's images. Where no pixel size is known, they have the one that fits
 // the atlas.
 [[nodiscard]] std::vector<StainedImage> stained_images(const Survey& survey);
+
+// The one that a section of their survey is on.
+[[nodiscard]] const StainedImage& image_with(std::size_t section,
+                                             std::span<const StainedImage> images);
 
 // Whether most of a few of the images are dark on bright in this channel.
 [[nodiscard]] bool is_bright_field(std::span<const StainedImage> images,

@@ -8,7 +8,7 @@
 
 #include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/counting/locate.h"
-#include "jetmatch/counting/signal.h"
+#include "jetmatch/counting/stained_image.h"
 #include "jetmatch/io/probe_files.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/measure/clicked_track.h"
@@ -190,13 +190,15 @@ std::vector<TrackClick> read_clicks(const std::filesystem::path& path, const Sur
 TrackFits find_tracks(const Survey& survey, const std::string& channel, Run& run) {
   const PlacementFile& placed = survey.placed;
   const std::vector<const SurveyedImage*> images = image_of_each_section(survey);
-  const std::vector<std::vector<std::string>> labels = channel_labels(survey);
+  const std::vector<StainedImage> stained = stained_images(survey);
   std::vector<std::optional<Points>> ridges(images.size());
   TrackFits fits{.failures = std::vector<std::string>(images.size())};
   run.for_each("Finding dye", images.size(), [&](std::size_t i) {
     if (!placed.placements[i].placed()) return;
     const auto failure = failure_of([&] {
-      const Signal signal = signal_of(*images[i], channel, labels[placed.sections[i].series]);
+      const StainedImage& image = image_with(i, stained);
+      const Signal signal = image.stain(channel, false);
+      image.close();
       ridges[i] = dye_ridges(signal.pixels, survey.map(*images[i], i));
       for (TrackPoint& p : *ridges[i]) set_section(p, survey, *images[i], i);
     });

@@ -12,19 +12,16 @@
 namespace jetmatch {
 namespace {
 
-StainedImage image_with(const Survey& survey, std::size_t section) {
+StainedImage placed_image(const Survey& survey, std::size_t section) {
   if (!survey.placed.placements[section].placed())
     throw std::invalid_argument(survey.placed.sections[section].title() + " is not placed");
-  const std::vector<StainedImage> images = stained_images(survey);
-  return *std::ranges::find_if(images, [&](const StainedImage& stained) {
-    return std::ranges::count(stained.image().sections, section) > 0;
-  });
+  return image_with(section, stained_images(survey));
 }
 
 }  // namespace
 
 std::vector<std::string> CellViews::channels(const Survey& survey, std::size_t index) {
-  const StainedImage stained = image_with(survey, index);
+  const StainedImage stained = placed_image(survey, index);
   const SurveyedImage& image = stained.image();
   std::vector<std::string> wanted = stained.likely_channels();
   for (const ChannelFile& file : image.channel_files) wanted.push_back(file.label);
@@ -65,7 +62,7 @@ CellChannel CellViews::settings(const Survey& survey, const std::string& channel
 std::vector<FoundCell> CellViews::cells(const Survey& survey, std::size_t index,
                                         const std::string& channel, cv::Point tile,
                                         double least_score, Run& run) {
-  const StainedImage stained = image_with(survey, index);
+  const StainedImage stained = placed_image(survey, index);
   const SurveyedImage& image = stained.image();
   constexpr int kSide = Pyramid::kTileSide;
   const cv::Rect area = cv::Rect(tile * kSide, cv::Size(kSide, kSide)) & cv::Rect({}, image.size);

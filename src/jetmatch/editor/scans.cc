@@ -141,7 +141,9 @@ std::vector<Image> Scans::pixels(const Section& section, const Tile& tile) {
       if (describe_image(file).size != section.file_size)
         throw std::runtime_error(file.name + " is not of the size of the other channels.");
       const Images colours = read(file, box, tile.level);
-      channels.push_back(brightest_of(std::vector<cv::Mat>(colours.begin(), colours.end())));
+      // A channel that was saved as a file of its own may be tinted.
+      Image& brightest = channels.emplace_back(colours[0]);
+      for (const Image& colour : colours) brightest = cv::max(brightest, colour);
     }
     return channels;
   });

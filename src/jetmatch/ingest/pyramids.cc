@@ -1,18 +1,14 @@
 #include "jetmatch/ingest/pyramids.h"
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <span>
+#include <optional>
 #include <string>
-#include <vector>
+
 #include "jetmatch/image/slide.h"
 #include "jetmatch/ingest/anatomy_channel.h"
 #include "jetmatch/ingest/edited.h"
-#include "jetmatch/io/box_reader.h"
-
-#include <opencv2/core.hpp>
 
 namespace jetmatch {
 namespace {
@@ -63,30 +59,6 @@ class AnatomyReader {
 };
 
 }  // namespace
-
-cv::Mat brightest_of(std::span<const cv::Mat> colours) {
-  cv::Mat brightest = colours[0];
-  for (const cv::Mat& colour : colours) cv::max(brightest, colour, brightest);
-  return brightest;
-}
-
-Pyramid pyramid_of(const ImageSource& source, std::optional<int> channel) {
-  const auto file = std::make_shared<BoxReader>(source);
-  const auto mutex = std::make_shared<std::mutex>();
-  return {
-      file->info().size, [=](const cv::Rect& box, int longest_side) -> Image {
-        std::vector<cv::Mat> colours;
-        if (longest_side < std::max(box.width, box.height)) {
-          for (const Image& image : read_channels(source, {channel, box, longest_side}).images) {
-            colours.push_back(image);
-          }
-        } else {
-          const std::scoped_lock lock(*mutex);
-          cv::split(channel ? file->read(box, *channel) : file->read(box), colours);
-        }
-        return brightest_of(colours);
-      }};
-}
 
 Channels shown_of(const Section& section, const cv::Rect& box, int longest_side) {
   const bool whole = describe_image(section.source).colour || !section.channel_files.empty();

@@ -30,9 +30,6 @@ TEST(Pyramids, ASectionOfASlideShowsItselfAloneAtAnyLevel) {
     EXPECT_EQ(cv::countNonZero(seen > 150), 0);
     EXPECT_NEAR(cv::countNonZero(seen > 65) << 2 * level, cv::countNonZero(slide == 120), 1500);
   }
-  const Pyramid whole = pyramid_of({scratch / "slide.png"}, 0);
-  EXPECT_NEAR(whole.read({220, 190, 1, 1})(0), 205, 5);
-  EXPECT_NEAR(whole.read({56, 25, 1, 1}, 3)(0), 125, 5);
 }
 
 }  // namespace

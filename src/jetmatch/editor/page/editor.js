@@ -192,23 +192,24 @@ class Editor {
     if (!event.repeat || this.moves === 0) this.move(() => this.go(this.review.neighbour(way)));
   }
 
-  async goToDoubtful() {
+  async goToDoubtful(otherwise = this.current) {
     const { ordered } = this.review;
     const at = ordered.indexOf(this.current);
     const next = [...ordered.slice(at + 1), ...ordered.slice(0, at + 1)].find((section) => section.status === "check");
-    await this.go(next ?? this.current);
+    await this.go(next ?? otherwise);
     if (!next) tell("No section is left to check.");
   }
 
-  // Accepts or excludes, or takes that back.
-  judge(verdict) {
+  // Accepts or excludes. Only a click takes that back, so that a key too many does no harm.
+  judge(verdict, event) {
     // A fit that is still to come must be seen before the page moves on.
     const isUnseen = Boolean(this.pose.wish) || this.tools.sending.size > 0;
     this.move(async () => {
-      const section = this.current;
-      const on = section.correction[verdict] !== true;
-      await this.send(section, { do: verdict, on });
-      await (on && !isUnseen ? this.goToDoubtful() : this.redraw());
+      const { current } = this;
+      const [wasOn, wasDoubtful] = [current.correction[verdict] === true, current.status === "check"];
+      const on = !wasOn || event.type !== "click";
+      if (on !== wasOn) await this.send(current, { do: verdict, on });
+      await (on && !isUnseen ? this.goToDoubtful(wasDoubtful ? current : this.review.neighbour(1)) : this.redraw());
     });
   }
 
@@ -267,8 +268,8 @@ function keysOf(editor) {
   };
   const tool = (key, name, does) => ({ does, keys: { [key]: () => tools.take(name) } });
   return [
-    { does: "accept, go on", keys: { a: () => editor.judge("accept") } },
-    { does: "exclude, go on", keys: { x: () => editor.judge("exclude") } },
+    { does: "accept, go on", keys: { a: (e) => editor.judge("accept", e) } },
+    { does: "exclude, go on", keys: { x: (e) => editor.judge("exclude", e) } },
     { does: "next to check", keys: { n: () => editor.move(() => editor.goToDoubtful()) } },
     { does: "step through", repeats: true, keys: { arrowleft: (e) => editor.step(-1, e), arrowright: (e) => editor.step(1, e) } },
     { does: "depth", repeats: true, keys: nudges("depth_um", "arrowup", "arrowdown") },
