@@ -29,7 +29,7 @@ class Client:
             return bytes(response.read())
 
     def ask(self, name: str, **question: object) -> Any:
-        return json.loads(self.fetch(name, **question))
+        return json.loads(self.fetch(name, None, **question))
 
     def news(self) -> Any:
         return self.ask("news", window=self.window, revision=0)
@@ -48,7 +48,7 @@ class Editor(Client):
     """The program, serving a results folder."""
 
     def __init__(self, program: Path, folder: Path, *flags: object, **popen: Any) -> None:
-        command = [program, "review", folder, *map(str, flags or ["--no-browser"])]
+        command = [str(each) for each in (program, "review", folder, *(flags or ["--no-browser"]))]
         pipes: Json = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen(command, **pipes, **popen)
         assert self.process.stdout

@@ -58,6 +58,37 @@ def test_recorded_settings_give_the_same_cells_and_a_threshold_filters_by_score(
     assert detect(images, *flags, level).equals(table[table.score >= level].reset_index(drop=True))
 
 
+@pytest.mark.parametrize("clipped", [False, True])
+def test_a_subtracted_background_loses_no_cell(detect, clipped):
+    rng = np.random.default_rng(7)
+    truth = scattered(rng, (500, 600), 80, 24)
+    stain = discs((500, 600), truth, 12, 120) + 12 * texture(rng, (500, 600), 25)
+    values = photographed(rng, stain, background=60) - np.float32(60)
+    table = detect({"a.tif": values.clip(0).astype(np.uint8) if clipped else values})
+    assert f1(positions(table), truth, 3) > 0.98
+
+
+@pytest.mark.parametrize("mean", [0.3, 1])
+def test_noise_at_the_black_level_is_no_cell(detect, mean):
+    rng = np.random.default_rng(8)
+    images = {
+        "photons.tif": rng.poisson(mean, (500, 500)).astype(np.uint8),
+        "clipped.tif": rng.normal(mean, 2, (500, 500)).round().clip(0).astype(np.uint8),
+    }
+    assert len(positions(detect(images, "--pixel-size", 1.5))) == 0
+
+
+def test_a_jpeg_does_not_label_cells_with_the_colours_that_it_smears(cli, tmp_path):
+    green, truth = field(9)
+    Image.fromarray(np.dstack([0 * green, green, field(10)[0]])).save(
+        tmp_path / "a.jpg", quality=90
+    )
+    command = "detect", tmp_path / "a.jpg", "--out", tmp_path / "cells.csv"
+    assert "--channel" in cli(*command, status=2).stderr
+    cli(*command, "--channel", "green")
+    assert f1(positions(pandas.read_csv(tmp_path / "cells.csv")), truth, 3) > 0.9
+
+
 def test_no_cell_is_lost_or_doubled_at_a_seam(detect):
     rng = np.random.default_rng(3)
     # Rows and columns of cells that cross the edges of tiles and of stripes at every phase.

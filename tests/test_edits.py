@@ -174,6 +174,23 @@ def test_an_edit_outlasts_its_correction_but_not_a_newer_one(lab, cells, review)
     assert place_with(5800) == 5800 and "fitted anew" in lab.said
 
 
+def test_marks_follow_a_channel_whose_file_is_renamed(lab, mounted, review):
+    for nr in (1, 2):
+        lab.scan(f"in/s{nr}_c1.tif", mounted[0][nr])
+        lab.scan(f"in/s{nr}_c2.tif", mounted[0][nr] ** 2)
+    lab.place("in", "--channel", 1)
+    cell = cells_on("", mounted[0][1]).iloc[8]
+    with review(lab.out) as editor:
+        section = editor.section("s1_c1.tif")
+        editor.edit(section, "tune", channel="c2", diameter_um=300, threshold=5000)
+        editor.edit(section, "cell", channel="c2", at=[cell.x, cell.y], isCell=True)
+    for path in list((lab.folder / "in").iterdir()):
+        path.rename(path.with_name(path.name.replace("c1", "DAPI").replace("c2", "cFos")))
+    lab.place("in")
+    lab.regions("--detect", "cFos")
+    assert lab.table("points.csv")[["x", "y"]].values.tolist() == [[cell.x, cell.y]]
+
+
 def test_accepted_sections_change_sides_with_the_rest(lab, cells, review):
     with review(lab.out) as editor:
         editor.edit(editor.section("s2.tif"), "accept", on=True)

@@ -57,6 +57,7 @@ class Placement(SectionsResult):
     # The folder, and the placement.json that was written there.
     _saved: tuple[Path, bytes] | None = None
     _files: list[Path]
+    _brain: Any
     _edits_taken: tuple[int, int] | None = None
 
     @property
@@ -71,7 +72,7 @@ class Placement(SectionsResult):
 
     @_result.setter
     def _result(self, brain: Any) -> None:
-        self._brain: Any = brain
+        self._brain = brain
 
     @property
     def sections(self) -> Table:

@@ -21,6 +21,8 @@ constexpr int kPatchSide = 256;
 constexpr std::size_t kJudgedImages = 3;
 // A colour that follows another so closely is the same stain, tinted.
 constexpr double kSameStain = 0.97;
+// JPEG leaks up to this share of the brightest value into a colour that is empty.
+constexpr double kLeastPeakShare = 0.25;
 // Sizes that the atlas gives are those of one camera if they are within this factor.
 constexpr double kSameScale = 1.3;
 
@@ -66,9 +68,13 @@ std::vector<std::string> distinct_colours(SharedReader& file) {
   cv::Mat1d covariance;
   cv::Mat mean;
   cv::calcCovarMatrix(pixels, covariance, mean, cv::COVAR_NORMAL | cv::COVAR_ROWS, CV_64F);
+  double highest = 0;
+  cv::minMaxLoc(pixels, nullptr, &highest);
   std::vector<std::string> colours;
   for (int c = 0; c < covariance.rows; ++c) {
-    bool adds = covariance(c, c) > 0;
+    double peak = 0;
+    cv::minMaxLoc(pixels.col(c), nullptr, &peak);
+    bool adds = covariance(c, c) > 0 && peak > kLeastPeakShare * highest;
     for (int other = 0; other < covariance.rows; ++other) {
       const bool stronger =
           std::pair(covariance(other, other), c) > std::pair(covariance(c, c), other);
@@ -182,6 +188,13 @@ std::vector<std::string> StainedImage::likely_channels() const {
     if (file->info().colour) {
       if (looks_bright("")) return {is_grey(*file) ? "" : "DAB"};
       names = distinct_colours(*file);
+      const std::string suffix = lower_case(image_.source.path.extension().string());
+      if (names.size() > 1 && (suffix == ".jpg" || suffix == ".jpeg")) {
+        throw std::runtime_error(
+            fmt::format("{} shows {}, but JPEG smears a cell into the other colours. Choose one "
+                        "with --channel.",
+                        image_.source.name, fmt::join(names, ", ")));
+      }
       return names.size() > 1 ? names : std::vector<std::string>{""};
     }
   }

@@ -23,7 +23,8 @@ StainedImage placed_image(const Survey& survey, std::size_t section) {
 std::vector<std::string> CellViews::channels(const Survey& survey, std::size_t index) {
   const StainedImage stained = placed_image(survey, index);
   const SurveyedImage& image = stained.image();
-  std::vector<std::string> wanted = stained.likely_channels();
+  std::vector<std::string> wanted;
+  static_cast<void>(failure_of([&] { wanted = stained.likely_channels(); }));
   for (const ChannelFile& file : image.channel_files) wanted.push_back(file.label);
   if (image.channel_files.empty()) {
     const ImageInfo info = describe_image(image.source);

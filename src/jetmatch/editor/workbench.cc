@@ -58,6 +58,7 @@ void keep_alternatives(const Placement& before, const AtlasViews& views, Placeme
 Section part_on(const Plot& plot, std::span<const Section> earlier) {
   Section part{
       .source = earlier[0].source, .scan = earlier[0].scan, .file_size = earlier[0].file_size};
+  part.channel_files = earlier[0].channel_files;
   settle_on(plot, part);
   const Affine2 to_box = to_file(part).inverse();
   std::vector<Contours> restored;

@@ -64,7 +64,7 @@ void take_statements(const Edit* edit, Section& section) {
   section.given = hash_of_statements(section);
   if (edit == nullptr) return;
   section.edited_at = edit->time();
-  if (section.part == 1) section.marks = edit->sections[0].marks;
+  if (section.part == 1) section.marks = marks_for(edit->sections[0], section);
   const Section* then = edit->section_with(section.box);
   if (then == nullptr) return;
   const Section given = section;

@@ -55,7 +55,7 @@ std::vector<Row> rows_of(const Edit& edit, const PlacementFile& file,
     section.parts = then.parts;
     section.box = then.box;
     section.claim = then.claim;
-    section.marks = then.marks;
+    section.marks = marks_for(then, section);
     section.given = then.given;
     section.edited_at = then.edited_at;
     if (!section.box.empty()) section.anatomy = anatomy_of(section);

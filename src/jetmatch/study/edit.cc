@@ -57,7 +57,7 @@ Edit edit_of(const Brain& brain, const Section& section) {
   for (const std::size_t i : parts_beside(brain, section)) {
     Section& part = edit.sections.emplace_back(brain.sections[i]);
     part.source = {.name = part.source.name, .selection = part.source.selection};
-    part.channel_files.clear();
+    for (ChannelFile& file : part.channel_files) file.source = {.name = file.source.name};
     part.anatomy = {};
     edit.fits.push_back(brain.placements[i]);
   }
@@ -100,6 +100,19 @@ const Edit* edit_for(const Section& section, std::span<const Edit> edits,
 
 Placement exclusion_of(const Section& section) {
   return {Status::kExcluded, section.by_hand ? "excluded by hand" : "excluded by the corrections"};
+}
+
+Marks marks_for(const Section& then, const Section& now) {
+  const auto renamed = [&](const std::string& channel) {
+    const auto old = std::ranges::find(then.channel_files, channel, &ChannelFile::label);
+    if (old == then.channel_files.end() || old->digest.empty()) return channel;
+    const auto same = std::ranges::find(now.channel_files, old->digest, &ChannelFile::digest);
+    return same == now.channel_files.end() ? channel : same->label;
+  };
+  Marks marks = then.marks;
+  for (CellMark& mark : marks.cells) mark.channel = renamed(mark.channel);
+  for (CellTuning& tuning : marks.tunings) tuning.channel = renamed(tuning.channel);
+  return marks;
 }
 
 void copy_statements(const Section& from, Section& to) {

@@ -45,6 +45,9 @@ struct Edit {
 
 [[nodiscard]] Placement exclusion_of(const Section& section);
 
+// Those of `then`, with channels by the names that their files have in `now`.
+[[nodiscard]] Marks marks_for(const Section& then, const Section& now);
+
 // Gives `to` what was said of `from`, which has the same box.
 void copy_statements(const Section& from, Section& to);
 

@@ -27,6 +27,8 @@ constexpr float kNoiseUnit = 5.4F;
 // ground between them, and its response is about a third of the tissue's own.
 constexpr int kFloorReach = 3;
 constexpr float kFloorGain = 3;
+// The same unit, in the root mean square of what is thinner than a cell.
+constexpr double kClippedUnit = 0.6;
 // A block with less than this share of the noisier blocks' noise is glass or padding.
 constexpr double kQuietShare = 0.2;
 // Nor does noise count where the level is within this share of the way from the darker blocks to
@@ -59,8 +61,8 @@ constexpr double kMostDiameter = 2.2;
 // Of any cell's height, more than this share is contrast. So many times the noise is forgiven.
 constexpr float kLeastLikeness = 0.22F;
 constexpr float kHeightNoises = 5;
-// A blob that is less like a disc than this may be a knot of fibres. It is one, if something thin
-// that has this share of its height leads from it to this many pixels away.
+// A blob that is less like a disc than this may be a bump of the rim, or a knot of fibres. It is a
+// knot if something thin that has this share of its height leads from it to this many pixels away.
 constexpr float kSolidLikeness = 0.6F;
 constexpr float kFibreShare = 0.65F;
 constexpr int kFibreReach = 9;
@@ -73,6 +75,16 @@ float median_in(const Image& image, const cv::Rect& block, bool magnitude) {
       values.push_back(magnitude ? std::abs(image(y, x)) : image(y, x));
   }
   return middle_of(std::move(values));
+}
+
+// Where the ground is cut off at black, or is a few photons, its medians are zero however noisy it
+// is. What is thinner than a cell then shows the noise, as far as the block's floor is flat.
+float clipped_noise(const Image& view, const Image& opened, const Image& darkest) {
+  double least = 0;
+  cv::minMaxLoc(darkest, &least);
+  const auto pixels = static_cast<double>(view.total());
+  const double flat = cv::countNonZero(darkest == least) / pixels;
+  return static_cast<float>(kClippedUnit * flat * cv::norm(view, opened) / std::sqrt(pixels));
 }
 
 // Of equal values, the first in reading order is the higher.
@@ -182,8 +194,9 @@ std::optional<FoundCell> BlobView::cell_at(cv::Point pixel, Ground ground, doubl
   const float diameter = profile.diameter();
   const float likeness = height > 0 ? std::clamp(contrast / height, 0.0F, 1.0F) : 0;
   if (diameter < kLeastDiameter * kViewDiameter || diameter > kMostDiameter * kViewDiameter ||
-      !stands_alone(response_, peak, ground.noise) || profile.is_by_glass(ground) ||
-      (likeness < kSolidLikeness && is_on_fibre(view_, opened_, pixel, profile)))
+      !stands_alone(response_, peak, ground.noise) ||
+      (likeness < kSolidLikeness &&
+       (profile.is_by_glass(ground) || is_on_fibre(view_, opened_, pixel, profile))))
     return std::nullopt;
   return FoundCell{{0.5 + shift.x, 0.5 + shift.y}, diameter, score, profile.intensity(), likeness};
 }
@@ -204,7 +217,11 @@ std::vector<Ground> BlobView::grounds() const {
                            size.height / rows);
       const float spread = std::min(median_in(response_, block + inset(response_), true),
                                     kFloorGain * median_in(floor, block + inset(floor), true));
-      grounds.push_back({median_in(darkest, block + inset(darkest), false), kNoiseUnit * spread});
+      const float clipped =
+          clipped_noise(view_(block + inset(view_)), opened_(block + inset(opened_)),
+                        darkest(block + inset(darkest)));
+      grounds.push_back({median_in(darkest, block + inset(darkest), false),
+                         std::max(kNoiseUnit * spread, clipped)});
     }
   }
   return grounds;

@@ -138,7 +138,9 @@ bool Profile::is_by_glass(Ground ground) const {
   const Ring near = ring(kGlassRadii[0]);
   const Ring far = ring(kGlassRadii[1]);
   const auto is_glass = [&](float value, float tissue, float share) {
-    return value < share * tissue && tissue - value > kGlassNoises * ground.noise;
+    // Nothing is darker than glass, so far below zero a background has been subtracted.
+    const float margin = kGlassNoises * ground.noise;
+    return value > -margin && value < share * tissue && tissue - value > margin;
   };
   int rays = 0;
   for (int i = 0; i < kRays; ++i) {
