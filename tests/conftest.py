@@ -8,7 +8,7 @@ import lab_files
 import pytest
 from known_series import KnownSeries
 from laboratory import PIXEL_UM, Laboratory
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from reviewing import Editor, settle
 from synthetic_atlas import write_synthetic_atlas
 from truth import Truth
@@ -92,6 +92,8 @@ def lab(cli, atlas, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
+    # The program may be one with sanitizers, on a busy machine.
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         yield chromium
