@@ -68,7 +68,7 @@ def review(
 ) -> Review:
     """Opens the results of `place` in the browser, to be corrected by hand.
 
-    Each edit is saved in the folder at once. Unless `wait` is false, this returns when a person
+    Each edit is saved in `folder` at once. Unless `wait` is false, this returns when a person
     presses Finish. `atlas` is the one that `place` used, if that has moved.
     """
     return start(folder, None, wait, {**options, "atlas": atlas_argument(atlas)})

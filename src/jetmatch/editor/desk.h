@@ -56,7 +56,7 @@ class Desk {
 
   [[nodiscard]] std::shared_ptr<const State> state() const;
   [[nodiscard]] Standing standing() const;
-  [[nodiscard]] Scans& scans() { return scans_; }
+  [[nodiscard]] ScanViews& scans() { return scans_; }
   [[nodiscard]] CellViews& cells() { return cells_; }
   [[nodiscard]] Run& run() { return run_; }
 
@@ -89,7 +89,7 @@ class Desk {
   ReviewOptions options_;
   std::filesystem::path folder_;
   Run& run_;
-  Scans scans_;
+  ScanViews scans_;
   CellViews cells_;
 
   std::mutex changing_;

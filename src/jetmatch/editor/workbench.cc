@@ -243,7 +243,7 @@ void Workbench::move_pin(std::size_t landmark, std::optional<PixelPoint> to) {
   refit(nearby());
 }
 
-void Workbench::paint(Brush brush, Stroke stroke) {
+void Workbench::paint(Brush brush, BrushStroke stroke) {
   Section& own = section();
   if (own.box.empty()) throw std::invalid_argument(own.title() + " could not be read");
   for (PixelPoint& p : stroke.points) p = to_file(own).inverse()(p);

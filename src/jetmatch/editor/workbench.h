@@ -5,7 +5,7 @@
 #include <string>
 
 #include "jetmatch/editor/marking.h"
-#include "jetmatch/editor/scans.h"
+#include "jetmatch/editor/scan_views.h"
 #include "jetmatch/image/enclosure.h"
 #include "jetmatch/io/placement_file.h"
 #include "jetmatch/series/member.h"
@@ -33,7 +33,8 @@ enum class Brush { kDamage, kTissue, kEraser };
 class Workbench {
  public:
   // `placer` is called only if something must be fitted.
-  Workbench(PlacementFile& brain, std::size_t index, std::function<Placer()> placer, Scans& scans)
+  Workbench(PlacementFile& brain, std::size_t index, std::function<Placer()> placer,
+            ScanViews& scans)
       : brain_(brain), index_(index), placer_(std::move(placer)), scans_(scans) {}
 
   void accept(bool on);
@@ -52,7 +53,7 @@ class Workbench {
   void pin(PixelPoint from, PixelPoint to);
   // With no place, the landmark goes.
   void move_pin(std::size_t landmark, std::optional<PixelPoint> to);
-  void paint(Brush brush, Stroke stroke);
+  void paint(Brush brush, BrushStroke stroke);
 
   // What `loop` encloses becomes one section: of this section's tissue only, or of any.
   void divide(const std::vector<PixelPoint>& loop, bool only_this);
@@ -74,7 +75,7 @@ class Workbench {
   PlacementFile& brain_;
   std::size_t index_;
   std::function<Placer()> placer_;
-  Scans& scans_;
+  ScanViews& scans_;
 };
 
 }  // namespace jetmatch

@@ -82,7 +82,7 @@ Contours united(std::span<const Contours> shapes, cv::Size size) {
   return all;
 }
 
-Contours painted(const Contours& shape, const Stroke& stroke, bool add, cv::Size size) {
+Contours painted(const Contours& shape, const BrushStroke& stroke, bool add, cv::Size size) {
   if (!add && shape.empty()) return {};
   auto [brushed, to_mask] = canvas_for(size);
   const auto within_reach = [](double value) {

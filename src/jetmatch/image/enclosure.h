@@ -15,13 +15,13 @@ namespace jetmatch {
 [[nodiscard]] Contours united(std::span<const Contours> shapes, cv::Size size);
 
 // What a round brush covers as it passes through `points`.
-struct Stroke {
+struct BrushStroke {
   std::vector<PixelPoint> points;
   double radius = 0;
 };
 
 // `shape` with a stroke added or taken away, to about a 2000th of an image of `size`.
-[[nodiscard]] Contours painted(const Contours& shape, const Stroke& stroke, bool add,
+[[nodiscard]] Contours painted(const Contours& shape, const BrushStroke& stroke, bool add,
                                cv::Size size);
 
 }  // namespace jetmatch

@@ -37,7 +37,7 @@ struct Lamp {
 };
 
 // As in Pyramid, of a whole file.
-struct Tile {
+struct ScanTile {
   int level = 0;
   int column = 0;
   int row = 0;
@@ -46,15 +46,15 @@ struct Tile {
 // The pixels of a brain's scans, of which those used last stay in memory. Any number of threads may
 // use it at once. It throws std::runtime_error for a scan that is gone or has changed since it was
 // placed, and std::invalid_argument for a tile or channel that does not exist.
-class Scans {
+class ScanViews {
  public:
   // Section::anatomy, but its overview is read once.
   [[nodiscard]] Pyramid anatomy(const Section& section);
   [[nodiscard]] std::vector<ScanChannel> channels(const Section& section);
   // Every channel, in the file's own values.
-  [[nodiscard]] std::vector<Image> pixels(const Section& section, const Tile& tile);
+  [[nodiscard]] std::vector<Image> pixels(const Section& section, const ScanTile& tile);
   // As JPEG, with the light of the lamps added up.
-  [[nodiscard]] std::string picture(const Section& section, const Tile& tile,
+  [[nodiscard]] std::string picture(const Section& section, const ScanTile& tile,
                                     std::span<const Lamp> lamps);
 
  private:

@@ -1,4 +1,4 @@
-#include "jetmatch/editor/scans.h"
+#include "jetmatch/editor/scan_views.h"
 
 #include <fmt/core.h>
 
@@ -36,7 +36,7 @@ int top_level(cv::Size size) {
   return level;
 }
 
-cv::Rect box_of(const Tile& tile, cv::Size size) {
+cv::Rect box_of(const ScanTile& tile, cv::Size size) {
   if (tile.level >= 0 && tile.level <= top_level(size)) {
     const int side = kTileSide << tile.level;
     if (tile.column >= 0 && tile.row >= 0 && tile.column <= (size.width - 1) / side &&
@@ -49,7 +49,7 @@ cv::Rect box_of(const Tile& tile, cv::Size size) {
 
 }  // namespace
 
-Scans::Images Scans::kept(const std::string& key, const std::function<Images()>& read) {
+ScanViews::Images ScanViews::kept(const std::string& key, const std::function<Images()>& read) {
   std::unique_lock lock(mutex_);
   const auto find = [&] { return std::ranges::find(kept_, key, &Kept::key); };
   if (const auto found = find(); found != kept_.end()) {
@@ -83,7 +83,7 @@ Scans::Images Scans::kept(const std::string& key, const std::function<Images()>&
   return images;
 }
 
-std::string Scans::check(const Section& section) {
+std::string ScanViews::check(const Section& section) {
   const ImageSource& source = section.source;
   std::string state = state_of(source);
   static_cast<void>(kept(state, [&]() -> Images {
@@ -98,7 +98,7 @@ std::string Scans::check(const Section& section) {
   return state;
 }
 
-Pyramid Scans::anatomy(const Section& section) {
+Pyramid ScanViews::anatomy(const Section& section) {
   const auto read = [this, section](const cv::Rect& box, int longest_side) -> Image {
     Hasher area;
     for (const auto& outline : section.claim)
@@ -112,7 +112,7 @@ Pyramid Scans::anatomy(const Section& section) {
   return {section.box.size(), read};
 }
 
-Scans::Images Scans::read(const ImageSource& source, const cv::Rect& box, int level) {
+ScanViews::Images ScanViews::read(const ImageSource& source, const cv::Rect& box, int level) {
   if (level > 0) {
     const int longest = std::max(box.width, box.height);
     return read_channels(source, {.box = box, .longest_side = ((longest - 1) >> level) + 1}).images;
@@ -130,7 +130,7 @@ Scans::Images Scans::read(const ImageSource& source, const cv::Rect& box, int le
   return {channels.begin(), channels.end()};
 }
 
-std::vector<Image> Scans::pixels(const Section& section, const Tile& tile) {
+std::vector<Image> ScanViews::pixels(const Section& section, const ScanTile& tile) {
   const cv::Rect box = box_of(tile, section.file_size);
   const std::string key =
       fmt::format("{} tile {} {} {}", check(section), tile.level, tile.column, tile.row);
@@ -149,7 +149,7 @@ std::vector<Image> Scans::pixels(const Section& section, const Tile& tile) {
   });
 }
 
-std::vector<ScanChannel> Scans::channels(const Section& section) {
+std::vector<ScanChannel> ScanViews::channels(const Section& section) {
   const Images all = pixels(section, {top_level(section.file_size)});
   const bool in_files = !section.channel_files.empty();
   std::vector<ScanChannel> channels;
@@ -171,7 +171,8 @@ std::vector<ScanChannel> Scans::channels(const Section& section) {
   return channels;
 }
 
-std::string Scans::picture(const Section& section, const Tile& tile, std::span<const Lamp> lamps) {
+std::string ScanViews::picture(const Section& section, const ScanTile& tile,
+                               std::span<const Lamp> lamps) {
   const Images channels = pixels(section, tile);
   std::vector<cv::Mat> primaries;
   for (int i = 0; i < 3; ++i) primaries.push_back(cv::Mat1b::zeros(channels[0].size()));
