@@ -108,9 +108,4 @@ std::string with_layer(std::string_view html, std::string_view layer) {
   return std::move(out).str();
 }
 
-std::string data_url(std::string_view picture) {
-  return fmt::format("data:image/{};base64,{}", picture.starts_with("\x89PNG") ? "png" : "jpeg",
-                     base64(picture));
-}
-
 }  // namespace jetmatch

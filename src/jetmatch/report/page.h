@@ -35,7 +35,4 @@ void write_page(const WebPage& page, const std::filesystem::path& path);
 [[nodiscard]] std::optional<std::string> layer_in(std::string_view html);
 [[nodiscard]] std::string with_layer(std::string_view html, std::string_view layer);
 
-// A JPEG or PNG file's bytes as the address of a picture.
-[[nodiscard]] std::string data_url(std::string_view picture);
-
 }  // namespace jetmatch

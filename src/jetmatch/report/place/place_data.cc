@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "jetmatch/io/mapping_json.h"
+#include "jetmatch/io/svg_figure.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/page.h"
 #include "jetmatch/study/section_facts.h"

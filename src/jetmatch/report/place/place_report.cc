@@ -8,6 +8,7 @@
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/display.h"
 #include "jetmatch/io/section_json.h"
+#include "jetmatch/io/svg_figure.h"
 #include "jetmatch/report/place/place_data.h"
 
 namespace jetmatch {

@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "jetmatch/io/image_file.h"
+#include "jetmatch/io/svg_figure.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/page.h"
 
