@@ -70,6 +70,7 @@ auto saver() {
 void define_shape_commands(nb::module_& module);
 void define_section_commands(nb::module_& module);
 void define_counting_commands(nb::module_& module);
+void define_cohort_commands(nb::module_& module);
 void define_track_commands(nb::module_& module);
 
 }  // namespace jetmatch::python

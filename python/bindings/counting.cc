@@ -35,6 +35,10 @@ void define_counting_commands(nb::module_& module) {
       .def_ro("failed_inputs", &RegionsResult::failed_inputs)
       .def("points",
            [](const RegionsResult& result) { return columns_and_rows(points_table(result)); })
+      .def("section_regions",
+           [](const RegionsResult& result) {
+             return columns_and_rows(section_regions_table(result));
+           })
       .def("injections",
            [](const RegionsResult& result) { return columns_and_rows(injections_table(result)); })
       .def("injection_regions",

@@ -8,6 +8,7 @@ from ._core import version as __version__
 from .atlases import atlas_cut, atlas_fetch, atlas_import, atlas_list
 from .brainglobe import from_brainglobe
 from .cohort import Brain, Cohort, batch
+from .contrasts import Groups, groups
 from .counting import Cells, Regions, detect, regions
 from .description import Fields, Jets, describe, fields, jets
 from .drawings import Stimuli, stimuli
@@ -25,6 +26,7 @@ __all__ = [
     "Cohort",
     "Comparison",
     "Fields",
+    "Groups",
     "Identification",
     "JetmatchWarning",
     "Jets",
@@ -48,6 +50,7 @@ __all__ = [
     "fields",
     "from_bioio",
     "from_brainglobe",
+    "groups",
     "identify",
     "jets",
     "place",

@@ -5,6 +5,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from .sections import place
 
 RECORD_NAME = "batch.json"
 RECORD_VERSION = 2
+RESULT_TABLES = "sections.csv", "regions.csv", "section_regions.csv", "points.csv"
 EDITED = "quicknii", "edits.json"
 
 
@@ -52,6 +54,18 @@ class BrainTask:
             outcome.fail(error)
         return outcome
 
+    def find_settings(self) -> list[dict[str, Any]]:
+        """What detection chooses for each channel on this brain alone. Nothing if it fails."""
+        with suppress(Exception), warnings_into([]):  # Counting the brain will say what is wrong.
+            record = self._place(BrainOutcome())
+            finding = self._counting_fingerprint([])
+            if record.get("found") != finding:
+                found = regions(self.out, threads=self.threads, **self.regions_options)
+                record |= {"found": finding, "settings": found.settings["detect"]}
+                self._write_record(record)
+            return list(record["settings"])
+        return []
+
     def _place(self, outcome: BrainOutcome) -> dict[str, Any]:
         record = self._read_record()
         placing = self._placing_fingerprint()
@@ -74,9 +88,7 @@ class BrainTask:
 
     def _count(self, record: dict[str, Any], outcome: BrainOutcome) -> None:
         points = self._point_files()
-        # People may have reviewed the brain since, refined its exports or changed a status.
-        series = [path for path in self.out.glob("*.json") if path.name.startswith(EDITED)]
-        counting = _fingerprint(self.regions_options, [*points, *series, self.out / "sections.csv"])
+        counting = self._counting_fingerprint(points)
         if record.get("counted") == counting and self._has("regions.csv"):
             outcome.warnings += record["counting_warnings"]
             outcome.record, outcome.skipped = record, True
@@ -95,6 +107,11 @@ class BrainTask:
         record |= {"counted": counting, "columns": table.columns, "rows": table.rows}
         outcome.record = record | {"counting_warnings": said}
         self._write_record(outcome.record)
+
+    def _counting_fingerprint(self, points: list[Path]) -> str:
+        # People may have reviewed the brain since, refined its exports or changed a status.
+        series = [path for path in self.out.glob("*.json") if path.name.startswith(EDITED)]
+        return _fingerprint(self.regions_options, [*points, *series, self.out / "sections.csv"])
 
     def _has(self, *names: str) -> bool:
         return all((self.out / name).exists() for name in names)
@@ -116,7 +133,7 @@ class BrainTask:
         if self.points or self.point_pattern is None:
             return self.points
         found = {path for folder in self.inputs for path in folder.glob(self.point_pattern)}
-        ours = {self.out / name for name in ("sections.csv", "regions.csv", "points.csv")}
+        ours = {self.out / name for name in RESULT_TABLES}
         if not found - ours:
             raise FileNotFoundError(f"No table in {self.inputs[0]} matches {self.point_pattern}.")
         return sorted(found - ours)

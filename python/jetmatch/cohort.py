@@ -3,12 +3,14 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import median_low
 from typing import TYPE_CHECKING, Any, Unpack
 
+from . import _core
 from ._brain_task import BrainOutcome, BrainTask
 from ._call import PATH_FLAGS, JetmatchWarning, PathLike, as_path, paths
 from ._keywords import keywords_of
@@ -23,7 +25,15 @@ if TYPE_CHECKING:
 SECTION_STATUSES = ("ok", "check", "failed", "excluded")
 BRAIN_COLUMNS = ("brain", "status", *(f"sections_{each}" for each in SECTION_STATUSES), "note")
 COUNT_COLUMNS = ("region_id", "acronym", "side", "class", "count")
-TABLE_NAMES = ("cohort.csv", "brains.csv")
+# With how the header of each starts.
+TABLE_NAMES = {
+    "cohort.csv": ("brain", *COUNT_COLUMNS[:2]),
+    "brains.csv": BRAIN_COLUMNS,
+    "cohort_design.csv": ("results", "brain"),
+}
+# The brains on which detection's settings are found.
+MOST_PILOTS = 3
+FOUND_SETTINGS = {"diameter_um": "diameter", "diameter_px": "diameter_px", "threshold": "threshold"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,8 @@ class Cohort(Tabular):
     counts: Table
     #: Each brain's status (done, skipped or failed), its sections by status, and why it failed.
     brains: Table
+    #: The table that `groups` takes, if the brains came from a design table.
+    design: Path | None = None
 
     @property
     def table(self) -> Table:
@@ -57,20 +69,28 @@ class Cohort(Tabular):
 
 @keywords_of("place")
 def batch(
-    brains: Iterable[PathLike] | Mapping[str, PathLike | Brain],
+    brains: PathLike | Iterable[PathLike] | Mapping[str, PathLike | Brain],
     out: PathLike,
     *,
     client: "Client | None" = None,
     atlas: PathLike = "allen-mouse",
     points: str | Mapping[str, PathLike | Iterable[PathLike]] | None = None,
-    measure: int | str | None = None,
+    detect: int | str | Sequence[int | str] | None = None,
+    diameter: float | Sequence[float] | None = None,
+    threshold: float | Sequence[float] | None = None,
+    measure: int | str | Sequence[int | str] | None = None,
+    signal_threshold: float | Sequence[float] | None = None,
     **options: Unpack[PlaceOptions],
 ) -> Cohort:
     """Places and counts many brains, one task a brain, and gathers one table.
 
-    `brains` are folders of sections, or {name: folder or Brain}. Each gets the results of `place`
-    and `regions` in `out`/name, and cohort.csv and brains.csv go in `out`. `points` is a pattern
-    for the tables of cells within each brain's folder, such as "*.csv", or {name: tables}.
+    `brains` are folders of sections, {name: folder or Brain}, or a design table with the columns
+    brain, group and scans. Each gets the results of `place` and `regions` in `out`/name, and
+    cohort.csv and brains.csv go in `out`. `points` is a pattern for the tables of cells within
+    each brain's folder, such as "*.csv", or {name: tables}.
+
+    `detect`, `diameter`, `threshold`, `measure` and `signal_threshold` are those of `regions`. A
+    diameter or threshold that is left out is found on three brains, and held for all.
 
     A brain whose files and options are unchanged is skipped, and one that fails is reported in
     the result. `client` defaults to Dask's current one, or else the work is done here. On a
@@ -80,7 +100,12 @@ def batch(
     shared: dict[str, Any] = {**options, "atlas": _ready_atlas(atlas)}
     threads = shared.pop("threads", 1 if client else None)
     progress = shared.pop("progress", None)
+    design = None
+    if isinstance(brains, str | os.PathLike):
+        design, brains = _read_design(as_path(brains))
     named = _named(brains)
+    counting = {"detect": detect, "diameter": diameter, "threshold": threshold}
+    counting |= {"measure": measure, "signal_threshold": signal_threshold}
     tables = points if isinstance(points, Mapping) else {}
     if strangers := set(tables) - set(named):
         raise ValueError(f"points names {', '.join(sorted(strangers))}, which is not a brain.")
@@ -96,9 +121,12 @@ def batch(
             point_pattern=points if isinstance(points, str) else None,
             out=as_path(out) / name,
             place_options=placing,
-            regions_options={"measure": measure, "pixel_size": placing.get("pixel_size")},
+            regions_options=counting | {"pixel_size": placing.get("pixel_size")},
             threads=threads,
         )
+
+    if detect is not None and (diameter is None or threshold is None):
+        tasks = _with_shared_settings(tasks, client)
 
     outcomes: dict[str, BrainOutcome] = {}
     for name, fetch in _on_cluster(tasks, client) if client else tasks.items():
@@ -111,8 +139,11 @@ def batch(
             progress("Brains", len(outcomes), len(tasks))
 
     cohort = _gather({name: outcomes[name] for name in tasks})
-    for table, file in zip((cohort.counts, cohort.brains), TABLE_NAMES, strict=True):
-        table.save(as_path(out) / file)
+    cohort.counts.save(as_path(out) / "cohort.csv")
+    cohort.brains.save(as_path(out) / "brains.csv")
+    if design is not None:
+        design.save(as_path(out) / "cohort_design.csv")
+        cohort = replace(cohort, design=as_path(out) / "cohort_design.csv")
     for name in tasks:
         for message in outcomes[name].warnings:
             warnings.warn(f"{name}: {message}", JetmatchWarning, stacklevel=2)
@@ -136,12 +167,48 @@ def _ready_atlas(atlas: PathLike) -> str | None:
     return atlas_argument(atlas)
 
 
+def _read_design(path: Path) -> tuple[Table, dict[str, Brain]]:
+    """The design as `groups` will take it, from the folder of results, and its brains."""
+    if path.is_dir():
+        raise TypeError(f"brains is the one path {path}; give a list with a folder for each.")
+    table, brains = _core.read_design(path)
+    return Table(*table), {name: Brain(folder, points) for name, folder, points in brains}
+
+
+def _with_shared_settings(
+    tasks: dict[str, BrainTask], client: "Client | None"
+) -> dict[str, BrainTask]:
+    """Brains can be compared only if cells were sought in the same way in all of them."""
+    listed = list(tasks.values())
+    count = min(MOST_PILOTS, len(listed))
+    pilots = [listed[(2 * i + 1) * len(listed) // (2 * count)] for i in range(count)]
+    found: list[list[dict[str, Any]]] = []
+    # The others stand in, one by one, if every pilot fails.
+    for turn in [pilots, *([task] for task in listed if task not in pilots)]:
+        jobs = {str(task.out): task.find_settings for task in turn}
+        for _, fetch in _on_cluster(jobs, client) if client else jobs.items():
+            with suppress(Exception):  # A worker that dies will do so again, and be reported.
+                found += filter(None, [fetch()])
+        if found:
+            break
+    else:
+        return tasks
+    channels = list(zip(*found, strict=True))
+    shared = {
+        flag: [median_low(each[key] for each in channel) for channel in channels]
+        for key, flag in FOUND_SETTINGS.items()
+        if all(key in each for channel in channels for each in channel)
+    }
+    return {
+        name: replace(task, regions_options=task.regions_options | shared)
+        for name, task in tasks.items()
+    }
+
+
 def _named(brains: Iterable[PathLike] | Mapping[str, PathLike | Brain]) -> dict[str, Brain]:
     pairs: Iterable[tuple[object, PathLike | Brain]]
     if isinstance(brains, Mapping):
         pairs = brains.items()
-    elif isinstance(brains, str | os.PathLike):
-        raise TypeError(f"brains is the one path {brains}; give a list with a folder for each.")
     else:
         pairs = [(Path(os.path.normpath(folder)).name, folder) for folder in paths(brains)]
     named: dict[str, Brain] = {}
@@ -159,8 +226,7 @@ def _named(brains: Iterable[PathLike] | Mapping[str, PathLike | Brain]) -> dict[
 
 def _refuse_to_replace_tables(out: Path) -> None:
     """These are names that people give to tables of their own."""
-    headers = (("brain", *COUNT_COLUMNS[:2]), BRAIN_COLUMNS)
-    for name, header in zip(TABLE_NAMES, headers, strict=True):
+    for name, header in TABLE_NAMES.items():
         path = out / name
         if path.exists() and not path.read_bytes().startswith(",".join(header).encode()):
             raise FileExistsError(
@@ -177,7 +243,7 @@ def _checked(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _on_cluster(
-    tasks: Mapping[str, BrainTask], client: "Client"
+    tasks: Mapping[str, Callable[[], Any]], client: "Client"
 ) -> Iterator[tuple[str, Callable[[], Any]]]:
     """Dask runs a task again if its worker dies, and gives up on one that kills several."""
     from distributed import as_completed

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas
 
 PointTable: TypeAlias = Union[PathLike, "pandas.DataFrame", "Cells"]
+RegionChoice: TypeAlias = PathLike | Iterable[str] | Mapping[str, str | Iterable[str]]
 
 
 REPEATED_FLAGS = (
@@ -33,6 +34,7 @@ REPEATED_FLAGS = (
     "diameter_px",
     "threshold",
     "signal_threshold",
+    "plate",
 )
 
 
@@ -65,6 +67,11 @@ class Regions(SectionsResult):
     def regions(self) -> Table:
         """The rows of regions.csv: totals by region, side and class."""
         return self.table
+
+    @property
+    def section_regions(self) -> Table:
+        """The rows of section_regions.csv: the same totals for each section."""
+        return Table(*self._result.section_regions())
 
     @property
     def points(self) -> Table:
@@ -106,6 +113,7 @@ def regions(
     placement: Placement | PathLike,
     *,
     points: PointTable | Iterable[PointTable] = (),
+    regions: RegionChoice | None = None,
     atlas: PathLike | None = None,
     out: PathLike | None = None,
     **options: Unpack[RegionsOptions],
@@ -114,6 +122,7 @@ def regions(
 
     `placement` is a result of `place`, its folder, or a QuickNII, VisuAlign or DeepSlice series.
     `points` are results of `detect`, or files or data frames with the columns file, x and y.
+    `regions` is a file, a list of acronyms or {name: acronyms}, to total only those.
     `atlas` defaults to the one that `place` used. Nothing is written unless `out` names a folder.
     """
     given, brain = _placed(placement, atlas)
@@ -122,6 +131,7 @@ def regions(
     tables: Any = [points] if is_one else points
     with tempfile.TemporaryDirectory(prefix="jetmatch-") as scratch:
         files = [_as_file(table, Path(scratch, str(i))) for i, table in enumerate(tables)]
+        given["regions"] = _choice_file(regions, Path(scratch))
         result = run("regions_of" if brain else "regions", options, *brain, points=files, **given)
     return Regions(result, options, out)
 
@@ -147,6 +157,22 @@ def _repeated(options: Mapping[str, Any]) -> dict[str, list[str]]:
         for name, value in options.items()
         if name in REPEATED_FLAGS and value is not None
     }
+
+
+def _choice_file(regions: RegionChoice | None, scratch: Path) -> Path | None:
+    """What --regions takes: a file, or else a string of acronyms."""
+    if regions is None:
+        return None
+    if isinstance(regions, str | os.PathLike):
+        return as_path(regions) if as_path(regions).exists() else Path(regions)
+    if isinstance(regions, Mapping):
+        lists = {name: [own] if isinstance(own, str) else own for name, own in regions.items()}
+        rows = [(name, each) for name, own in lists.items() for each in own]
+        table = Table(["name", "acronym"], rows)
+    else:
+        table = Table(["acronym"], [(each,) for each in regions])
+    table.save(scratch / "regions")
+    return scratch / "regions"
 
 
 def _scans_of(results: Path) -> list[Path]:

@@ -86,7 +86,7 @@ void save(const DetectResult& result, const std::filesystem::path& path, Run& ru
   }
   OutputSet output(path.has_parent_path() ? path.parent_path() : ".", "detect", result.inputs);
   output.write(path.filename(), cells_csv(result, true, run));
-  output.write(path.filename() += ".settings.json", to_json(CountSettings{result.channels}));
+  output.write(settings_beside(path.filename()), to_json(CountSettings{result.channels}));
   output.commit(run.warner());
 }
 

@@ -35,6 +35,8 @@ struct RegionsOptions {
   std::filesystem::path masks;
   // How far beyond the background signal lies: one number, or one for each of `measure`.
   std::vector<std::string> signal_thresholds;
+  // The regions to total, as read_region_choice() takes them. Left out, they are all the atlas's.
+  std::filesystem::path regions;
 };
 
 }  // namespace jetmatch

@@ -11,6 +11,7 @@
 #include "jetmatch/counting/failures.h"
 #include "jetmatch/counting/found_cells.h"
 #include "jetmatch/counting/image_matcher.h"
+#include "jetmatch/io/region_list.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -19,9 +20,21 @@ namespace {
 // A few points always fall just off the tissue. More suggest a wrong unit, image or placement.
 constexpr double kUsualLoss = 0.05;
 
+// A table that `detect` wrote has its settings beside it, which `groups` will want to compare.
+void take_settings_of(const std::filesystem::path& table, std::vector<CellChannel>& known,
+                      Run& run) {
+  const auto failure = failure_of([&] {
+    for (const CellChannel& channel : read_count_settings(settings_beside(table)).detected) {
+      if (std::ranges::count(known, channel) == 0) known.push_back(channel);
+    }
+  });
+  if (failure) run.warn(*failure);
+}
+
 void locate_points(RegionsResult& result, Run& run) {
   std::vector<std::string> failures;
   std::set<std::filesystem::path> seen;
+  std::vector<CellChannel> settings;
   const ImageIndex index = index_of(result.survey);
   for (const std::filesystem::path& path : result.options.points) {
     std::error_code ignored;
@@ -29,11 +42,13 @@ void locate_points(RegionsResult& result, Run& run) {
     const auto failure = failure_of([&] {
       result.tables.push_back(locate(read_point_table(path), result.survey, index, run));
       result.failed_inputs += result.tables.back().misfits;
+      take_settings_of(path, settings, run);
     });
     if (failure) failures.push_back(*failure);
   }
   result.failed_inputs += report_failures(failures, !result.tables.empty(), run);
   add_found_cells(result, index, run);
+  std::ranges::copy(settings, std::back_inserter(result.settings.detected));
 }
 
 struct Losses {
@@ -127,6 +142,8 @@ RegionsResult regions(const RegionsOptions& options, Run& run) {
   std::erase(result.options.measure, "");
   const Survey& survey = result.survey;
   result.failed_inputs = survey.failed_inputs;
+  const Ontology& ontology = survey.placed.atlas->atlas.ontology;
+  if (!options.regions.empty()) result.choice = read_region_choice(options.regions, ontology);
   locate_points(result, run);
   result.classes =
       result.tables.empty()
@@ -139,7 +156,7 @@ RegionsResult regions(const RegionsOptions& options, Run& run) {
     result.settings.measured.push_back(added.settings);
     result.failed_inputs += added.failed_inputs;
   }
-  std::vector<SectionTally> tallies = tally_sections(result, run);
+  std::vector<SectionTally>& tallies = result.tallies = tally_sections(result, run);
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     for (const PointClass& c : result.classes) tallies[i].counted.push_back(c.counted[i]);
   }
@@ -149,7 +166,7 @@ RegionsResult regions(const RegionsOptions& options, Run& run) {
         ++tallies[point.section].zones[point.zone].counts[point.point_class];
     }
   }
-  result.totals = total(tallies, survey.placed.atlas->atlas.ontology);
+  result.totals = total(tallies, ontology);
 
   const auto [points, lost, stray, reasons] = losses_of(result);
   if (const double share =

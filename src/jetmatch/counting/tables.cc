@@ -13,12 +13,6 @@ constexpr std::array kAdded{
     "ap_um",    "dv_um",     "ml_um",        kBrainGlobeColumn, "region_id",   "acronym",
     "side",     "class",     "part",         "status",          "note",        "series",
     "error_um", "border_um", "bregma_ap_mm", "bregma_dv_mm",    "bregma_ml_mm"};
-constexpr std::array kMeasured{"mean_intensity", "saturated_fraction", "pixels", "corrected_mean",
-                               "area_fraction"};
-
-Cell ratio(double part, double whole, int decimals) {
-  return whole > 0 ? rounded(part / whole, decimals) : Cell();
-}
 
 // Whether one of our own columns says the same as this one of the user's.
 bool is_repeated(const PointTable& table, std::size_t column) {
@@ -35,47 +29,6 @@ std::array<Cell, 3> bregma_cells(const Atlas& atlas, MicronPoint point) {
   const std::optional<MicronPoint> um = atlas.from_bregma(point);
   if (!um) return {};
   return {rounded(-um->ap / 1000, 3), rounded(um->dv / 1000, 3), rounded(um->ml / 1000, 3)};
-}
-
-Table regions_table(const RegionsResult& result) {
-  const Ontology& ontology = result.survey.placed.atlas->atlas.ontology;
-  const std::vector<std::string>& channels = result.options.measure;
-  Table table{{"region_id", "acronym", "name", "parent_id", "side", "class", "status", "count",
-               "own_count", "area_mm2", "area_kind", "density_per_mm2", "sections",
-               "sections_without_points", "area_without_points_mm2", "series", "examined_mm2"}};
-  for (const std::string& channel : channels) {
-    for (const std::string column : kMeasured)
-      table.columns.push_back(channels.size() > 1 ? column + "_" + valid_utf8(channel) : column);
-  }
-  // Classes share their tissue, so it stands once, and a sum over them cannot count it twice. If
-  // they were counted on different sections, no area serves them all.
-  const bool share_tissue = std::ranges::all_of(
-      result.classes, [&](const PointClass& c) { return c.counted == result.classes[0].counted; });
-  for (const ZoneTotal& total : result.totals) {
-    const Region& region = ontology[region_of(total.zone)];
-    const bool has_count = !result.tables.empty() && total.sections > 0;
-    const double area = total.area_um2 / kSquareMicronsInMm2;
-    std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{
-        std::int64_t{region.id}, region.acronym, region.name,
-        region.parent == kOutside ? Cell() : std::int64_t{ontology[region.parent].id},
-        side_name(is_right(total.zone)), result.classes[total.point_class].name,
-        name_of(total.doubtful ? Status::kCheck : Status::kOk), has_count ? total.count : Cell(),
-        has_count ? total.own_count : Cell(),
-        share_tissue && total.point_class == 0 ? rounded(area, 6) : Cell(),
-        result.specimen_areas ? "specimen" : "atlas",
-        has_count ? ratio(static_cast<double>(total.count), area, 3) : Cell(),
-        std::int64_t{total.sections}, std::int64_t{total.uncounted_sections},
-        rounded(total.uncounted_area_um2 / kSquareMicronsInMm2, 6), std::int64_t{total.series + 1},
-        rounded(area, 6)});
-    for (std::size_t c = 0; c < channels.size(); ++c) {
-      const auto [pixels, sum, saturated, excess, signal] =
-          c < total.intensities.size() ? total.intensities[c] : Intensity();
-      row.insert(row.end(), {ratio(sum, pixels, 6), ratio(saturated, pixels, 6),
-                             static_cast<std::int64_t>(pixels), ratio(excess, pixels, 6),
-                             ratio(signal, pixels, 6)});
-    }
-  }
-  return table;
 }
 
 PointRows::PointRows(const RegionsResult& result)

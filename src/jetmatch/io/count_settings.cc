@@ -1,10 +1,8 @@
 #include "jetmatch/io/count_settings.h"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
-#include "jetmatch/io/atomic_file.h"
+#include "jetmatch/io/section_json.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -12,6 +10,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr const char* kFormat = "jetmatch counting";
 // Raise it also when the same settings come to give other cells.
 constexpr int kVersion = 1;
 
@@ -20,7 +19,7 @@ const char* background_of(bool bright_field) { return bright_field ? "bright" : 
 }  // namespace
 
 std::string to_json(const CountSettings& settings) {
-  Json json{{"format", "jetmatch counting"},
+  Json json{{"format", kFormat},
             {"version", kVersion},
             {"detect", Json::array()},
             {"measure", Json::array()}};
@@ -43,13 +42,8 @@ std::string to_json(const CountSettings& settings) {
 CountSettings read_count_settings(const std::filesystem::path& path) {
   CountSettings settings;
   if (!std::filesystem::exists(path)) return settings;
-  try {
-    const Json json = Json::parse(read_file(path));
-    if (json.at("version").get<int>() > kVersion) {
-      throw std::runtime_error(
-          fmt::format("{} was written by a newer jetmatch. Upgrade to read it.", path.string()));
-    }
-    for (const Json& each : json.at("detect")) {
+  const auto read = [&](const nlohmann::json& json) {
+    for (const auto& each : json.at("detect")) {
       const bool in_microns = each.contains("diameter_um");
       settings.detected.push_back(
           {each.at("channel"),
@@ -58,14 +52,12 @@ CountSettings read_count_settings(const std::filesystem::path& path) {
            in_microns,
            {each.at(in_microns ? "diameter_um" : "diameter_px"), each.at("threshold")}});
     }
-    for (const Json& each : json.at("measure")) {
+    for (const auto& each : json.at("measure")) {
       settings.measured.push_back(
           {each.at("channel"), each.at("background") == "bright", each.at("threshold")});
     }
-  } catch (const Json::exception&) {
-    throw std::runtime_error(
-        fmt::format("{} is damaged. Run `regions` again, with all its flags.", path.string()));
-  }
+  };
+  read_our_json(path, kFormat, kVersion, "Count the cells again.", read);
   return settings;
 }
 

@@ -10,6 +10,11 @@ namespace jetmatch {
 
 inline constexpr const char* kCountSettingsFileName = "counting.json";
 
+// Where `detect` records the settings of a table.
+[[nodiscard]] inline std::filesystem::path settings_beside(std::filesystem::path table) {
+  return table += ".settings.json";
+}
+
 // How the cells of one channel are found.
 struct CellChannel {
   // As the user chose it; empty for an image's only stain.
@@ -20,6 +25,13 @@ struct CellChannel {
   // Whether the diameter is in microns, or in pixels of a size that is not known.
   bool in_microns = true;
   CellSettings settings;
+
+  // However the channel was chosen.
+  friend bool operator==(const CellChannel& a, const CellChannel& b) {
+    return a.name == b.name && a.bright_field == b.bright_field && a.in_microns == b.in_microns &&
+           a.settings.diameter == b.settings.diameter &&
+           a.settings.threshold == b.settings.threshold;
+  }
 };
 
 // How the signal of one channel is told from its background.

@@ -2,9 +2,12 @@
 
 #include "jetmatch/io/csv.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <fstream>
 
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/text.h"
@@ -58,6 +61,15 @@ std::string to_csv(const Table& table) {
 
 void write_csv(const std::filesystem::path& path, const Table& table) {
   write_file(path, to_csv(table));
+}
+
+void refuse_to_replace_table(const std::filesystem::path& path, std::string_view our_column) {
+  std::string header;
+  std::getline(std::ifstream(path), header);
+  if (!std::filesystem::exists(path) || header.find(our_column) != std::string::npos) return;
+  throw std::runtime_error(fmt::format(
+      "{} is not a result of ours, and would be replaced by one. Rename it, or give another --out.",
+      path.string()));
 }
 
 Cell rounded(std::optional<double> value, int decimals) {

@@ -21,6 +21,10 @@ void append_csv_row(std::string& csv, std::span<const Cell> row);
 // Atomically.
 void write_csv(const std::filesystem::path& path, const Table& table);
 
+// For names that people give their own tables. Throws std::runtime_error if `path` is a file whose
+// header lacks `our_column`.
+void refuse_to_replace_table(const std::filesystem::path& path, std::string_view our_column);
+
 // `value` to so many decimal places, or an empty cell.
 [[nodiscard]] Cell rounded(std::optional<double> value, int decimals);
 

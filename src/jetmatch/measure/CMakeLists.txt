@@ -1,1 +1,1 @@
-jetmatch_room(measure USES study PRIVATE PkgConfig::hwy)
+jetmatch_room(measure USES study PRIVATE PkgConfig::hwy found::boost)

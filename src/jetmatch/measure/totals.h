@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "jetmatch/atlas/chosen_regions.h"
 #include "jetmatch/measure/intensity.h"
 
 namespace jetmatch {
@@ -47,8 +48,9 @@ struct ZoneTotal {
 };
 
 // The zones that any section shows: by series, the sure sections' first, then in the order of the
-// ontology, left before right, and by class.
+// ontology, left before right, and by class. With a `choice`, zones are of its regions instead.
 [[nodiscard]] std::vector<ZoneTotal> total(std::span<const SectionTally> sections,
-                                           const Ontology& ontology);
+                                           const Ontology& ontology,
+                                           const RegionChoice& choice = {});
 
 }  // namespace jetmatch

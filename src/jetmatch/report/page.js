@@ -69,6 +69,10 @@ function onArrowKeys(step) {
   });
 }
 
+function download(name, text, type) {
+  html("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
+}
+
 // Saves rows of cells. As in our other tables, an apostrophe keeps text from running as a formula.
 function downloadCsv(name, rows) {
   const cell = (value) => {
@@ -77,6 +81,5 @@ function downloadCsv(name, rows) {
     return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const csv = rows.map((row) => row.map(cell).join(",") + "\n").join("");
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
-  html("a", { href, download: name }).click();
+  download(name, csv, "text/csv");
 }

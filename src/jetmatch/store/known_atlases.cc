@@ -24,6 +24,10 @@ KnownAtlas from_json(const nlohmann::json& json) {
   known.midline_um = json["midline_um"];
   known.bregma = {json["bregma_um"][0], json["bregma_um"][1], json["bregma_um"][2]};
   known.pitch_deg = json.value("pitch_deg", 0.0);
+  if (json.contains("summary")) {
+    json["summary"]["ids"].get_to(known.summary_ids);
+    known.summary_name = json["summary"]["name"];
+  }
   known.labels_url = json["labels"];
   known.structures_url = json["structures"];
   known.template_urls = json.value("templates", known.template_urls);

@@ -34,6 +34,9 @@ struct KnownAtlas {
   double midline_um = 0;
   std::optional<MicronPoint> bregma;
   double pitch_deg = 0;
+  // The regions at which cohorts are usually compared, if there is such a list, and its name.
+  std::vector<std::uint32_t> summary_ids;
+  std::string summary_name;
 
   std::string labels_url;
   std::string structures_url;
