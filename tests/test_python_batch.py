@@ -180,3 +180,27 @@ def test_a_users_own_table_is_never_replaced(atlas, tmp_path):
     with pytest.raises(FileExistsError, match=r"brains\.csv"):
         jetmatch.batch([tmp_path / "a"], tmp_path, atlas=atlas)
     assert "genotype" in (tmp_path / "brains.csv").read_text()
+
+
+def test_a_design_is_counted_with_one_detection_and_compared(cut, atlas, tmp_path):
+    flags = "--cells", "--count", 1, "--depth-range", "1700:1700", "--pixel-size", 4
+    lines = ["Our mice", "Animal;Group;Scans;sex"]
+    for seed, group in enumerate(["sham", "Sham", "drug", "drug"]):
+        scale = ("--scale-cells", "OB=3") if group == "drug" else ()
+        lines.append(f"m{seed};{group};{cut(*flags, '--seed', seed, *scale).folder};f")
+    (tmp_path / "design.csv").write_text("\n".join([*lines, "lost;drug;nowhere;m"]))
+
+    def run():
+        with pytest.warns(jetmatch.JetmatchWarning, match="lost failed"):
+            return jetmatch.batch(tmp_path / "design.csv", tmp_path, atlas=atlas, detect="cFos")
+
+    cohort = run()
+    assert len({(tmp_path / f"m{seed}" / "counting.json").read_text() for seed in range(4)}) == 1
+    assert pandas.read_csv(cohort.design).sex.tolist() == [*"ffffm"]
+    with pytest.warns(jetmatch.JetmatchWarning, match="lost is left out"):
+        result = jetmatch.groups(cohort, regions={"all": ["root", "OB"]}, doubtful=True)
+    (row,) = result.statistics
+    assert (row.acronym, row.group_a, row.n_a, row.n_b) == ("all", "sham", 2, 2)
+    assert 2**row.effect == pytest.approx(3, 0.2) and len(result.failures) == 1
+    assert "Save SVG" in result._repr_html_()
+    assert run().brains["status"] == ["skipped"] * 4 + ["failed"]

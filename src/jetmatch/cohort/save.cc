@@ -60,7 +60,7 @@ std::vector<NamedFigure> figures_of(const GroupsResult& result, Run& run) {
   std::vector<NamedFigure> figures;
   std::set<std::string> taken;
   const auto add = [&](const std::string& name, const std::string& title, auto draw) {
-    const std::string stem = safe_stem(name + ".svg").substr(0, kLongestStem);
+    const std::string stem = safe_stem(name).substr(0, kLongestStem);
     std::string file = stem;
     for (int n = 2; !taken.insert(lower_case(file)).second; ++n)
       file = fmt::format("{}-{}", stem, n);

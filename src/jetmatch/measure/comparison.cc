@@ -11,6 +11,8 @@ namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
 constexpr std::size_t kMostDeals = 50'000;
+// Once so many lie as far out, p is known to 3% (Besag and Clifford's rule).
+constexpr double kEnoughDeals = 1000;
 // Values that differ by less than this share of their size differ only by rounding.
 constexpr double kRounding = 1e-10;
 
@@ -145,7 +147,7 @@ double permutation_p(std::span<const double> a, std::span<const double> b) {
   } else {
     // std::shuffle differs between standard libraries.
     std::mt19937 random(1);
-    for (std::size_t deal = 1; deal < kMostDeals; ++deal) {
+    for (std::size_t deal = 1; deal < kMostDeals && std::min(below, above) < kEnoughDeals; ++deal) {
       for (std::size_t i = 0; i < a.size(); ++i)
         std::swap(places[i], places[i + (std::uint64_t{random()} * (places.size() - i) >> 32)]);
       count();

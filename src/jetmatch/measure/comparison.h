@@ -44,8 +44,8 @@ struct Comparison {
 [[nodiscard]] Comparison compare_pairs(std::span<const double> a, std::span<const double> b);
 
 // Twice the share of the ways to deal the values out again in which Welch's t is as far to its
-// side. Beyond 50,000 ways it takes that many at random, the same each time. Each side needs two
-// values.
+// side. Beyond 50,000 ways it takes up to that many at random, the same each time. Each side needs
+// two values.
 [[nodiscard]] double permutation_p(std::span<const double> a, std::span<const double> b);
 
 // Benjamini and Hochberg's q for each p. One that is unknown stays so, and is not counted as a

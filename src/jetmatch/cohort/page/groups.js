@@ -18,7 +18,7 @@ const cells = (...values) => values.map((value) => html("td", {}, value));
 const digits = (value, count) =>
   typeof value === "number" ? String(+value.toPrecision(count)).replace(/^-/, "−") : value ?? "";
 const chance = (value) => (value > 0 && value < 0.001 ? value.toExponential(1) : digits(value, 2));
-const effectOf = (value) => (typeof value === "number" ? value.toFixed(2).replace("-", "−") : value ?? "");
+const effectOf = (value) => (typeof value === "number" ? (+value.toFixed(2)).toFixed(2).replace("-", "−") : value ?? "");
 
 const tested = new Set(data.tests.map(([row]) => row));
 const lines = [...data.tests, ...[...data.rows.keys()].filter((row) => !tested.has(row)).map((row) => [row])];
