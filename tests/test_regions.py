@@ -28,23 +28,54 @@ def test_label_images_are_exact_at_the_images_size(known, scale):
         assert np.array_equal(found, labels.repeat(scale, 0).repeat(scale, 1))
 
 
-def test_outlines_are_valid_and_enclose_their_regions(known):
+def annotations_in(features):
+    for feature in features:
+        yield feature["properties"] | {"outline": shape(feature["geometry"])}
+        yield from annotations_in(feature["properties"].get("childObjects", []))
+
+
+def annotations_of(known):
+    path = known.out / "outlines" / "brain_s002.geojson"
+    return list(annotations_in(json.loads(path.read_text())["features"]))
+
+
+def test_outlines_are_valid_and_tile_their_parents(known):
     # An oblique, bent cut has slivers, holes and pieces that meet at corners.
     entry = known.series["slices"][1]
     entry.update(anchoring=[75, 60, 50, -76, -20, 6, -4, 15, -52], markers=[[200, 150, 230, 130]])
     known.run()
     labels = tifffile.imread(known.out / "labels" / FILE)
-    features = json.loads((known.out / "outlines" / "brain_s002.geojson").read_text())["features"]
+    annotations = annotations_of(known)
     y, x = np.indices(labels.shape) + 0.5
     drawn = np.zeros_like(labels)
-    for feature in features:
-        outline = shape(feature["geometry"])
+    for each in annotations:
+        outline = each["outline"]
         assert outline.is_valid, shapely.is_valid_reason(outline)
-        drawn[shapely.contains_xy(outline, x, y)] += feature["properties"]["measurements"]["ID"]
+        if "childObjects" not in each:
+            drawn[shapely.contains_xy(outline, x, y)] += each["measurements"]["ID"]
+            continue
+        parts = [shape(child["geometry"]) for child in each["childObjects"]]
+        assert shapely.coverage_is_valid(parts) and shapely.union_all(parts).equals(outline)
+        parents = {c["properties"]["measurements"].get("Parent ID") for c in each["childObjects"]}
+        assert parents == {each.get("measurements", {}).get("ID")}
     assert np.mean((drawn == labels)[labels > 0]) > 0.93
-    assert {feature["geometry"]["type"] for feature in features} == {"Polygon", "MultiPolygon"}
-    classes = [feature["properties"]["classification"]["names"] for feature in features]
-    assert ["Left", "fibres"] in classes and ["Right", "fibres"] in classes
+    assert {each["outline"].geom_type for each in annotations} == {"Polygon", "MultiPolygon"}
+    assert annotations[0]["name"] == "Root"
+    classes = [each["classification"]["names"] for each in annotations[1:]]
+    for name in ("fibres", total(known.out, CORTEX, "left")["acronym"]):
+        assert classes.count(["Left", name]) == classes.count(["Right", name]) == 1
+
+
+def test_label_images_state_their_pixel_size_and_names(known):
+    known.run("--pixel-size", PIXEL_UM)
+    with tifffile.TiffFile(known.out / "labels" / FILE) as file:
+        per_um = file.pages[0].get_resolution(tifffile.RESUNIT.MICROMETER)
+    assert per_um == pytest.approx((1 / PIXEL_UM, 1 / PIXEL_UM))
+    names = pandas.read_csv(known.out / "labels" / "names.csv", index_col="region_id")
+    assert set(np.unique(known.labels[FILE])) - set(names.index) == {0}
+    for region in json.loads((known.atlas / "structures.json").read_text()):
+        found = names.loc[region["id"], ["acronym", "name", "red", "green", "blue"]]
+        assert list(found) == [region["acronym"], region["name"], *region["rgb_triplet"]]
 
 
 def test_totals_include_descendants_and_tell_missing_from_zero(known):
@@ -162,10 +193,10 @@ def test_what_is_left_of_a_parent_does_not_carry_its_name(known):
     labels[:, :20][labels[:, :20] % 10_000 == CORTEX] = CORTEX
     tifffile.imwrite(known.atlas / "annotation.tiff", labels)
     known.run()
-    features = json.loads((known.out / "outlines" / "brain_s002.geojson").read_text())["features"]
     drawn = {
-        f["properties"]["measurements"]["ID"]: f["properties"]["classification"]["names"][1]
-        for f in features
+        each["measurements"]["ID"]: each["classification"]["names"][1]
+        for each in annotations_of(known)
+        if "childObjects" not in each
     }
     assert drawn[CORTEX] == total(known.out, CORTEX, "left")["acronym"] + "-other"
     assert drawn[FIBRES] == "fibres"

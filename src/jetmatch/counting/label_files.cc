@@ -2,6 +2,7 @@
 
 #include "jetmatch/counting/regions.h"
 #include "jetmatch/io/atlas/tiff_stack.h"
+#include "jetmatch/io/csv.h"
 #include "jetmatch/io/file_names.h"
 #include "jetmatch/io/geojson.h"
 
@@ -16,12 +17,17 @@ std::vector<SectionMap> maps_of(const Survey& survey, const SurveyedImage& image
   return maps;
 }
 
-cv::Mat1i ids_in(std::span<const SectionMap> maps, const Ontology& ontology, int width,
-                 cv::Range rows) {
-  cv::Mat1i ids(rows.size(), width, kNoZone);
-  for (const SectionMap& map : maps) map.paint(ids, Affine2::translation({0, 1.0 * rows.start}));
-  for (int& id : std::span(ids[0], ids.total())) id = static_cast<int>(ontology[region_of(id)].id);
-  return ids;
+cv::Mat1i zones_in(std::span<const SectionMap> maps, int width, cv::Range rows) {
+  cv::Mat1i zones(rows.size(), width, kNoZone);
+  for (const SectionMap& map : maps) map.paint(zones, Affine2::translation({0, 1.0 * rows.start}));
+  return zones;
+}
+
+// In place.
+cv::Mat1i as_ids(cv::Mat1i zones, const Ontology& ontology) {
+  for (int& value : std::span(zones[0], zones.total()))
+    value = static_cast<int>(ontology[region_of(value)].id);
+  return zones;
 }
 
 }  // namespace
@@ -30,32 +36,52 @@ cv::Mat1i label_image(const RegionsResult& result, std::size_t index, cv::Range 
   const SurveyedImage& image = result.survey.images.at(index);
   rows &= cv::Range(0, image.size.height);
   if (rows.empty()) return {};
-  return ids_in(maps_of(result.survey, image), result.survey.placed.atlas->atlas.ontology,
-                image.size.width, rows);
+  return as_ids(zones_in(maps_of(result.survey, image), image.size.width, rows),
+                result.survey.placed.atlas->atlas.ontology);
+}
+
+Table label_names(const Ontology& ontology) {
+  Table table{{"region_id", "acronym", "name", "parent_id", "red", "green", "blue"}};
+  for (const Region& region : std::span(ontology).subspan(1)) {
+    const auto [red, green, blue] = region.rgb;
+    table.rows.push_back(
+        {std::int64_t{region.id}, region.acronym, region.name,
+         region.parent == kOutside ? Cell() : std::int64_t{ontology[region.parent].id},
+         std::int64_t{red}, std::int64_t{green}, std::int64_t{blue}});
+  }
+  return table;
 }
 
 void write_label_files(const Survey& survey, OutputSet& output, Run& run) {
   std::vector<Section> files;
   for (const SurveyedImage& image : survey.images) files.push_back({image.source});
   const std::vector<std::string> stems = unique_stems(files);
-  // Each outline is of one region's own voxels.
-  Ontology ontology = survey.placed.atlas->atlas.ontology;
-  const std::vector<bool> divided = divided_regions(survey.placed.atlas->atlas.labels, ontology);
-  for (std::size_t i = 0; i < ontology.size(); ++i) {
-    if (divided[i]) ontology[i] = remainder_of(ontology[i]);
-  }
+  const Atlas& atlas = survey.placed.atlas->atlas;
+  const std::vector<bool> divided = divided_regions(atlas.labels, atlas.ontology);
+  output.write("labels/names.csv", to_csv(label_names(atlas.ontology)));
   run.for_each("Writing labels", files.size(), [&](std::size_t i) {
     const SurveyedImage& image = survey.images[i];
     const std::vector<SectionMap> maps = maps_of(survey, image);
     if (maps.empty()) return;
-    write_tiff_stack(output.stage("labels/" + stems[i] + ".tif"), {image.size},
-                     [&](int, cv::Range rows) {
-                       run.throw_if_cancelled();
-                       return ids_in(maps, ontology, image.size.width, rows);
-                     });
-    std::vector<Outlines> outlines;
-    for (const SectionMap& map : maps) outlines.push_back(trace_outlines(map.overview()));
-    output.write("outlines/" + stems[i] + ".geojson", to_geojson(outlines, ontology));
+    std::vector<NestedOutlines> outlines;
+    // Of a small image, the overview is the label image.
+    cv::Mat1i painted;
+    for (const SectionMap& map : maps) {
+      const Overview view = map.overview();
+      outlines.push_back(trace_nested_outlines(view, atlas.ontology));
+      if (maps.size() == 1 && view.to_image == Affine2() && view.zones.size() == image.size)
+        painted = view.zones;
+    }
+    output.write("outlines/" + stems[i] + ".geojson",
+                 to_geojson(outlines, atlas.ontology, divided));
+    TiffLayout layout{image.size};
+    if (const auto um = image.pixel_size_um) layout.pixel_um = {*um, *um * image.scan.pixel_aspect};
+    write_tiff_stack(output.stage("labels/" + stems[i] + ".tif"), layout, [&](int, cv::Range rows) {
+      run.throw_if_cancelled();
+      return as_ids(painted.empty() ? zones_in(maps, image.size.width, rows)
+                                    : cv::Mat1i(painted.rowRange(rows)),
+                    atlas.ontology);
+    });
   });
 }
 

@@ -2,8 +2,12 @@
 
 #include "jetmatch/counting/survey.h"
 #include "jetmatch/io/output_set.h"
+#include "jetmatch/io/table.h"
 
 namespace jetmatch {
+
+// The name and colour of each value that a label image may hold.
+[[nodiscard]] Table label_names(const Ontology& ontology);
 
 // labels/ and outlines/, with a file for each image that has a placed section.
 void write_label_files(const Survey& survey, OutputSet& output, Run& run);

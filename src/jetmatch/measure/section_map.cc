@@ -181,6 +181,7 @@ Overview SectionMap::overview() const {
   Overview result{cv::Mat1i(size, kNoZone),
                   Affine2::translation({extent_.x, extent_.y}) *
                       Affine2::scaling(extent_.width / size.width, extent_.height / size.height)};
+  result.voxel_side = finest_side(atlas_.labels.grid) * scale / pixel_um();
   paint(result.zones, result.to_image);
   return result;
 }

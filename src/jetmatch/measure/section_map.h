@@ -22,6 +22,8 @@ constexpr bool is_right(Zone zone) { return zone % 2 == 1; }
 struct Overview {
   cv::Mat1i zones;
   Affine2 to_image;
+  // Of the labels' voxels, in these pixels: the length of the steps that outlines smooth away.
+  double voxel_side = 1;
 };
 
 // What each pixel position of an image shows of one placed section.

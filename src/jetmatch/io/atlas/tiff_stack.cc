@@ -149,6 +149,11 @@ void write_tiff_stack(const std::filesystem::path& path, const TiffLayout& layou
     TIFFSetField(tiff.get(), TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
     TIFFSetField(tiff.get(), TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff.get(), TIFFTAG_ROWSPERSTRIP, band_rows);
+    if (layout.pixel_um) {
+      TIFFSetField(tiff.get(), TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER);
+      TIFFSetField(tiff.get(), TIFFTAG_XRESOLUTION, 1e4 / layout.pixel_um->width);
+      TIFFSetField(tiff.get(), TIFFTAG_YRESOLUTION, 1e4 / layout.pixel_um->height);
+    }
     if (layout.compressed) {
       TIFFSetField(tiff.get(), TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
       TIFFSetField(tiff.get(), TIFFTAG_ZIPQUALITY, 1);

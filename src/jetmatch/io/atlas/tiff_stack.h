@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 
 namespace jetmatch {
 
@@ -13,6 +14,8 @@ struct TiffLayout {
   int depth = CV_32S;
   // Worth its time for labels, not for pictures.
   bool compressed = true;
+  // A pixel's width and height.
+  std::optional<cv::Size2d> pixel_um;
 };
 
 // Writes pages of unsigned integers. It asks for them in order, a band of rows at a time, so memory
