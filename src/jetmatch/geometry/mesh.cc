@@ -50,16 +50,19 @@ class PiecewiseMap {
   }
 
   PixelPoint operator()(PixelPoint p) const {
-    const PixelPoint at = to_bucket_(p);
-    if (!(at.x >= 0 && at.y >= 0 && at.x < side_ && at.y < side_)) return p;
-    for (const int index : buckets_[static_cast<int>(at.y) * side_ + static_cast<int>(at.x)]) {
-      const Facet& facet = facets_[index];
-      const PixelPoint unit = facet.to_unit(p);
-      if (unit.x >= -kEdgeSlack && unit.y >= -kEdgeSlack && unit.x + unit.y <= 1 + kEdgeSlack) {
-        return facet.from_unit(unit);
-      }
-    }
-    return p;
+    const Facet* facet = facet_at(p);
+    return facet != nullptr ? facet->from_unit(facet->to_unit(p)) : p;
+  }
+
+  [[nodiscard]] StraightImage along(PixelPoint p, PixelPoint step) const {
+    const Facet* facet = facet_at(p);
+    if (facet == nullptr) return {p, step, 0};
+    const PixelPoint unit = facet->to_unit(p);
+    const PixelPoint rate = facet->to_unit.linear(step);
+    const auto until = [](double left, double used) { return used > 0 ? left / used : HUGE_VAL; };
+    return {facet->from_unit(unit), facet->from_unit.linear(rate),
+            std::min({until(unit.x, -rate.x), until(unit.y, -rate.y),
+                      until(1 - unit.x - unit.y, rate.x + rate.y)})};
   }
 
  private:
@@ -70,6 +73,17 @@ class PiecewiseMap {
     Affine2 to_unit;
     Affine2 from_unit;
   };
+
+  [[nodiscard]] const Facet* facet_at(PixelPoint p) const {
+    const PixelPoint at = to_bucket_(p);
+    if (!(at.x >= 0 && at.y >= 0 && at.x < side_ && at.y < side_)) return nullptr;
+    for (const int index : buckets_[static_cast<int>(at.y) * side_ + static_cast<int>(at.x)]) {
+      const PixelPoint unit = facets_[index].to_unit(p);
+      if (unit.x >= -kEdgeSlack && unit.y >= -kEdgeSlack && unit.x + unit.y <= 1 + kEdgeSlack)
+        return &facets_[index];
+    }
+    return nullptr;
+  }
 
   void list_in_buckets(const Affine2& span, int index) {
     const auto covered = [&](double origin, double u, double v) {
@@ -119,9 +133,9 @@ struct Mesh::Tables {
     std::once_flag built;
     std::optional<PiecewiseMap> map;
 
-    PixelPoint operator()(const Triangulation& all, PixelPoint p) {
+    const PiecewiseMap& of(const Triangulation& all) {
       std::call_once(built, [&] { map.emplace(all.cells, all.markers, from, to); });
-      return (*map)(p);
+      return *map;
     }
   };
   Direction forward{&Marker::image, &Marker::plane};
@@ -168,11 +182,16 @@ Mesh::Mesh(double width, double height, std::vector<Marker> markers) {
 }
 
 PixelPoint Mesh::operator()(PixelPoint in_image) const {
-  return triangles_ ? tables_->forward(*triangles_, in_image) : in_image;
+  return triangles_ ? tables_->forward.of(*triangles_)(in_image) : in_image;
+}
+
+StraightImage Mesh::along(PixelPoint in_image, PixelPoint step) const {
+  if (!triangles_) return {in_image, step, HUGE_VAL};
+  return tables_->forward.of(*triangles_).along(in_image, step);
 }
 
 PixelPoint Mesh::inverse(PixelPoint on_plane) const {
-  return triangles_ ? tables_->backward(*triangles_, on_plane) : on_plane;
+  return triangles_ ? tables_->backward.of(*triangles_)(on_plane) : on_plane;
 }
 
 std::span<const Marker> Mesh::markers() const {

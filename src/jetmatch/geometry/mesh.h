@@ -17,6 +17,13 @@ struct Marker {
   friend bool operator==(const Marker&, const Marker&) = default;
 };
 
+// What a mesh makes of the start of a line: p + t step goes to start + t step, up to t = `steps`.
+struct StraightImage {
+  PixelPoint start;
+  PixelPoint step;
+  double steps = 0;
+};
+
 // A deformation given by markers, from image pixels to pixels of the unbent plane.
 //
 // It means what VisuAlign and PyNutil make of the same markers: affine on each cell of the Delaunay
@@ -38,6 +45,8 @@ class Mesh {
   ~Mesh();
 
   [[nodiscard]] PixelPoint operator()(PixelPoint in_image) const;
+  // For as long as the line stays in one cell, which saves a look-up for each of its points.
+  [[nodiscard]] StraightImage along(PixelPoint in_image, PixelPoint step) const;
   // Where cells are folded, one of the several image positions.
   [[nodiscard]] PixelPoint inverse(PixelPoint on_plane) const;
 

@@ -42,6 +42,21 @@ TEST(Mesh, IgnoresMarkersBeyondItsCornersAndRepeatedOnes) {
   EXPECT_THAT(Mesh()({3, 4}), IsAt(3, 4));
 }
 
+TEST(Mesh, IsStraightAlongALineUntilItLeavesACell) {
+  const Mesh warp(1000, 800, {{{500, 400}, {520, 390}}, {{190, 600}, {200, 640}}});
+  cv::RNG random(1);
+  for (int trial = 0; trial < 100; ++trial) {
+    const PixelPoint p{random.uniform(0.0, 1000.0), random.uniform(0.0, 800.0)};
+    const PixelPoint step{random.gaussian(1), random.gaussian(1)};
+    const StraightImage line = warp.along(p, step);
+    const auto miss = [&](double t) {
+      return length(warp(p + t * step) - (line.start + t * line.step));
+    };
+    EXPECT_LT(std::max(miss(0), miss(0.999 * line.steps)), 1e-9);
+    EXPECT_GT(miss(line.steps + 1), 1e-9);
+  }
+}
+
 TEST(Mesh, CountsFoldsAndRefusesNonsense) {
   EXPECT_EQ(Mesh(100, 100, {{{60, 50}, {50, 50}}}).folded_cells(), 0);
   EXPECT_EQ(Mesh(100, 100, {{{120, 50}, {50, 50}}}).folded_cells(), 1);

@@ -23,9 +23,8 @@ constexpr double kSamplesPerVoxel = 4;
 constexpr double kLargestOverviewSide = 1536;
 // The bend is smooth over this many pixels of an overview.
 constexpr int kPatch = 8;
-// Pixels of a row that are mapped at once, if their middle is this close to the straight line.
-constexpr int kLongestStretch = 64;
-constexpr double kStraightVoxels = 1e-7;
+// Pixels of a row that are mapped at once.
+constexpr int kLongestStretch = 256;
 
 double finest_side(const VoxelGrid& grid) {
   return std::min({grid.voxel_um.ap, grid.voxel_um.dv, grid.voxel_um.ml});
@@ -47,6 +46,13 @@ cv::Size mask_size(const Atlas& atlas, const Placement& placement, cv::Size box)
 std::uint8_t value_at(const Mask& mask, PixelPoint p) {
   const bool within = p.x >= 0 && p.y >= 0 && p.x < mask.cols && p.y < mask.rows;
   return within ? mask(static_cast<int>(p.y), static_cast<int>(p.x)) : 0;
+}
+
+// A mesh is affine within each of its cells, so a row is a few straight lines in the atlas.
+StraightImage straight_from(const Piece& piece, PixelPoint p, PixelPoint step) {
+  if (!piece.bend.shifts.empty()) return {piece(p)};
+  const StraightImage line = piece.mesh.along(p, step);
+  return {piece.affine(line.start), piece.affine.linear(line.step), line.steps};
 }
 
 }  // namespace
@@ -128,47 +134,53 @@ void SectionMap::paint(cv::Mat1i& zones, const Affine2& to_image) const {
   const Affine2 to_tissue = to_tissue_ * to_image;
   const VoxelGrid& grid = atlas_.labels.grid;
   const double midline = grid.to_voxel({0, 0, atlas_.midline_um}).ml;
+  const Plane& plane = placement_.plane;
+  const auto in_voxels = [&](MicronPoint um) {
+    return VoxelPoint{um.ap / grid.voxel_um.ap, um.dv / grid.voxel_um.dv, um.ml / grid.voxel_um.ml};
+  };
+  const VoxelPoint origin = grid.to_voxel(plane.origin);
+  const VoxelPoint right = in_voxels(plane.right);
+  const VoxelPoint down = in_voxels(plane.down);
+  const Affine2 to_box = to_box_ * to_image;
+
+  // The pixels from `first` to `last` are those over the mask of tissue, at these columns of it.
+  std::vector<int> columns(zones.cols);
+  int first = area.br().x;
+  int last = -1;
+  for (int x = area.x; x < area.br().x; ++x) {
+    const double at = to_tissue.a11 * (x + 0.5) + to_tissue.tx;
+    if (!(at >= 0 && at < tissue_.cols)) continue;
+    columns[x] = static_cast<int>(at);
+    first = std::min(first, x);
+    last = x;
+  }
   std::array<RegionIndex, kLongestStretch> regions{};
   for (int y = area.y; y < area.br().y; ++y) {
     const double tissue_y = to_tissue({0, y + 0.5}).y;
     if (tissue_y < 0 || tissue_y >= tissue_.rows) continue;
-    const std::uint8_t* tissue = tissue_[static_cast<int>(tissue_y)];
-    const auto ground = [&](int x) -> std::uint8_t {
-      const double at = to_tissue.a11 * (x + 0.5) + to_tissue.tx;
-      return at >= 0 && at < tissue_.cols ? tissue[static_cast<int>(at)] : 0;
-    };
-    const Piece* piece = nullptr;
-    const auto centre = [&](int x) { return to_image({x + 0.5, y + 0.5}); };
-    const auto voxel = [&](int x) {
-      return grid.to_voxel(placement_.plane((*piece)(to_box_(centre(x)))));
-    };
-    const auto is_on_piece = [&](int x) {
-      return ground(x) != 0 && (pieces_.empty() || &piece_at(centre(x)) == piece);
-    };
-    // A mesh is affine within each of its cells, so a row is a few straight lines in the atlas.
+    const std::uint8_t* ground = tissue_[static_cast<int>(tissue_y)];
+    const std::uint16_t* pieces = pieces_.empty() ? nullptr : pieces_[static_cast<int>(tissue_y)];
     Zone* row = zones[y];
-    const auto fill = [&](auto& self, int first, VoxelPoint from, int end, VoxelPoint to) -> void {
-      const VoxelPoint step = 1.0 / (end - first) * (to - from);
-      const int middle = (first + end) / 2;
-      if (const VoxelPoint between = voxel(middle);
-          length(from + (middle - first) * step - between) > kStraightVoxels) {
-        self(self, first, from, middle, between);
-        self(self, middle, between, end, to);
-        return;
+    for (int x = first; x <= last;) {
+      if (ground[columns[x]] == 0) {
+        ++x;
+        continue;
       }
-      atlas_.labels.read_line(from, step, std::span(regions).first(end - first));
-      for (int i = 0; i < end - first; ++i) {
-        if (regions[i] == kOutside || row[first + i] != kNoZone) continue;
-        if (!classes_.empty() && !shows(ground(first + i), regions[i])) continue;
-        row[first + i] = zone_of(regions[i], from.ml + i * step.ml > midline);
+      const int piece = pieces != nullptr ? pieces[columns[x]] : 0;
+      const StraightImage line =
+          straight_from(mapping_.pieces[piece], to_box({x + 0.5, y + 0.5}), to_box.linear({1, 0}));
+      const double most = std::min(kLongestStretch - 1, last - x);
+      int count = 1 + static_cast<int>(line.steps > 0 ? std::min(line.steps, most) : 0);
+      for (int i = 1; pieces != nullptr && i < count; ++i) {
+        if (pieces[columns[x + i]] != piece) count = i;
       }
-    };
-    for (int x = area.x; x < area.br().x;) {
-      piece = &piece_at(centre(x));
-      int end = x;
-      while (end < std::min(area.br().x, x + kLongestStretch) && is_on_piece(end)) ++end;
-      if (end > x) fill(fill, x, voxel(x), end, voxel(end));
-      x = std::max(end, x + 1);
+      const VoxelPoint from = origin + line.start.x * right + line.start.y * down;
+      const VoxelPoint step = line.step.x * right + line.step.y * down;
+      atlas_.labels.read_line(from, step, std::span(regions).first(count));
+      for (int i = 0; i < count; ++i, ++x) {
+        if (regions[i] != kOutside && row[x] == kNoZone && shows(ground[columns[x]], regions[i]))
+          row[x] = zone_of(regions[i], from.ml + i * step.ml > midline);
+      }
     }
   }
 }
@@ -201,15 +213,29 @@ std::vector<double> SectionMap::areas(std::optional<double> specimen_pixel_um2) 
   std::vector<double> result(2 * atlas_.ontology.size());
   for (int top = 0; top < view.zones.rows; top += kPatch) {
     for (int left = 0; left < view.zones.cols; left += kPatch) {
-      const double area = pixel_area(left, top);
-      for (int y = top; y < std::min(top + kPatch, view.zones.rows); ++y) {
-        for (int x = left; x < std::min(left + kPatch, view.zones.cols); ++x) {
-          result[view.zones(y, x)] += area;
+      const int bottom = std::min(top + kPatch, view.zones.rows);
+      const int end = std::min(left + kPatch, view.zones.cols);
+      std::optional<double> area;
+      Zone zone = kNoZone;
+      int count = 0;
+      const auto add_run = [&] {
+        if (zone == kNoZone) return;
+        if (!area) area = pixel_area(left, top);
+        result[zone] += count * *area;
+      };
+      for (int y = top; y < bottom; ++y) {
+        for (const Zone next : std::span(view.zones[y] + left, end - left)) {
+          if (next != zone) {
+            add_run();
+            zone = next;
+            count = 0;
+          }
+          ++count;
         }
       }
+      add_run();
     }
   }
-  result[kNoZone] = 0;
   return result;
 }
 
