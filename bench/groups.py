@@ -72,14 +72,12 @@ class Mice:
         return design
 
 
-def null_rows(mice: Mice) -> Iterator[tuple[str, str, str]]:
+def null_rows(mice: Mice) -> Iterator[tuple[str, ...]]:
     for name, model in NULLS.items():
-        found, tests = 0, 0
-        for _ in range(COHORTS):
-            rates = [q for q in jetmatch.groups(mice.design(*model)).statistics["q"] if q]
-            found += min(rates) < 0.05
-            tests += len(rates)
-        yield name, f"{tests / COHORTS:.0f}", f"{found / COHORTS:.1%}"
+        results = (jetmatch.groups(mice.design(*model)).to_pandas() for _ in range(COHORTS))
+        found = [(each.q.count(), each.q.min(), each.q_cautious.min()) for each in results]
+        tests, *least = np.transpose(found)
+        yield name, f"{tests.mean():.0f}", *(f"{(q < 0.05).mean():.1%}" for q in least)
 
 
 def speed_rows(mice: Mice) -> Iterator[tuple[str, str, str]]:
@@ -106,7 +104,10 @@ def doubled_rows(work: Path, atlas: Path) -> Iterator[tuple[str, str]]:
     result = jetmatch.groups(cohort, out=work / "doubled")
     first, *others = result.statistics
     low, ratio, high = (2 ** first[key] for key in ("effect_low", "effect", "effect_high"))
-    yield "the region with the least p", f"{first.acronym}, with q = {first.q:.1g}"
+    yield (
+        "the region with the least p",
+        f"{first.acronym}: q {first.q:.1g}, q_cautious {first.q_cautious:.1g}",
+    )
     yield "its ratio of means, and the interval", f"{ratio:.2f}; {low:.2f} to {high:.2f}"
     own = result.animals.to_pandas().query("acronym == 'CP'")
     true = (pd.read_csv(row[2] / "truth_cells.csv").query("acronym == 'CP'") for row in rows)
@@ -125,7 +126,7 @@ def main() -> None:
         print_table("CP doubled, 6 against 6", ["measure", "result"], doubled_rows(work, atlas))
         mice = Mice(work, atlas)
         print_table("40 brains, 3 classes", ["flags", "time", "memory"], speed_rows(mice))
-        columns = ["cohort", "tests", "cohorts with any q under 0.05"]
+        columns = ["cohort", "tests", "cohorts with any q under 0.05", "with any q_cautious"]
         print_table(f"No effect, {COHORTS} times each", columns, null_rows(mice))
 
 

@@ -67,6 +67,7 @@ def test_each_animal_has_its_own_cells_and_the_tests_are_scipys(study, out):
         assert row.effect == pytest.approx(np.log2(b.mean() / a.mean()))
     first = tests[tests.group_b == "lesion"].iloc[0]
     assert (first.region_id, first["class"], first.group_a) == (LESIONED, "cFos", "sham")
+    assert (tests.q_cautious >= tests.q).all() and first.q_cautious < 0.05
     assert 2**first.effect == pytest.approx(2, 0.1)
 
     # The interval's ends are the ratios that are just significant.

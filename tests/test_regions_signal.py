@@ -65,7 +65,7 @@ def test_detect_in_one_step_equals_two_and_an_empty_image_is_examined(known, cli
     known.run("--images", scans, "--points", known.folder / "cells.csv")
     assert (known.out / "regions.csv").read_bytes() == in_one[0]
     assert (known.out / "points.csv").read_bytes().startswith(in_one[1])
-    assert not (known.out / "counting.json").exists()
+    assert settings(known)["detect"][0]["diameter_px"] == 8
 
 
 def test_a_class_without_cells_is_zero(known):

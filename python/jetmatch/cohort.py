@@ -169,8 +169,10 @@ def _ready_atlas(atlas: PathLike) -> str | None:
 
 def _read_design(path: Path) -> tuple[Table, dict[str, Brain]]:
     """The design as `groups` will take it, from the folder of results, and its brains."""
-    if path.is_dir():
-        raise TypeError(f"brains is the one path {path}; give a list with a folder for each.")
+    if not path.is_file():
+        raise TypeError(
+            f"brains is the one path {path}, which is no design table; give a list of folders."
+        )
     table, brains = _core.read_design(path)
     return Table(*table), {name: Brain(folder, points) for name, folder, points in brains}
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "jetmatch/base/run.h"
+#include "jetmatch/base/statistics.h"
 #include "jetmatch/io/count_settings.h"
 #include "jetmatch/io/design_table.h"
 #include "jetmatch/io/provenance.h"
@@ -31,6 +33,10 @@ struct Amount {
   }
   [[nodiscard]] double value() const { return sum / base; }
 };
+
+[[nodiscard]] inline std::vector<double> values_of(const std::vector<Amount>& amounts) {
+  return measured(amounts, std::mem_fn(&Amount::value));
+}
 
 [[nodiscard]] inline bool is_used(Status status, bool with_doubtful) {
   return status == Status::kOk || (with_doubtful && status == Status::kCheck);

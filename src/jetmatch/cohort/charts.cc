@@ -84,7 +84,7 @@ class DotPanels {
 
   void draw_group(SvgFigure& figure, const CohortRow& row, std::size_t group,
                   const ChartAxis& axis) const {
-    const SampleMoments sample = moments_of(result_.values(row, group));
+    const SampleMoments sample = moments_of(values_of(result_.amounts(row, group)));
     const PixelPoint middle{offset_of(group), 0};
     const auto n = static_cast<double>(sample.n);
     const double pitch = std::min(1.3, 0.6 * kColumnMm / std::max(n, 1.0));

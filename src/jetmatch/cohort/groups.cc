@@ -199,11 +199,11 @@ void fill_rows(GroupsResult& result, const std::vector<Amounts>& amounts) {
 
 }  // namespace
 
-std::vector<double> GroupsResult::values(const CohortRow& row, std::size_t group) const {
-  std::vector<double> found;
+std::vector<Amount> GroupsResult::amounts(const CohortRow& row, std::size_t group) const {
+  std::vector<Amount> found;
   for (std::size_t i = 0; i < animals.size(); ++i) {
     if (const auto& amount = row.amounts[i]; amount && animals[i].row.group == group)
-      found.push_back(amount->value());
+      found.push_back(*amount);
   }
   return found;
 }

@@ -54,9 +54,12 @@ struct RowTest {
   std::size_t group_a = 0;
   std::size_t group_b = 0;
   Comparison comparison;
+  double cautious_p = kUnknown;
   double q = kUnknown;
+  // From the cautious ps, so never less than `q`.
+  double cautious_q = kUnknown;
 
-  [[nodiscard]] bool is_discovery() const { return q < kDiscoveryRate; }
+  [[nodiscard]] bool is_discovery() const { return cautious_q < kDiscoveryRate; }
 };
 
 struct GroupsResult {
@@ -78,7 +81,7 @@ struct GroupsResult {
   std::vector<std::string> failures;
 
   // Of the animals of a group that have one.
-  [[nodiscard]] std::vector<double> values(const CohortRow& row, std::size_t group) const;
+  [[nodiscard]] std::vector<Amount> amounts(const CohortRow& row, std::size_t group) const;
   // "CP", or "CP, left, cFos" as far as there are several sides and classes.
   [[nodiscard]] std::string title_of(const CohortRow& row, bool with_side = true) const;
 };

@@ -120,7 +120,8 @@ void draw_legend(SvgFigure& figure, HeatMap& map, PixelPoint corner) {
     figure.text(corner + PixelPoint{kBarMm + x + 4, 2.4}, text);
   };
   key(8, {.fill = kNoValue}, "no value");
-  if (map.palette == blue_to_red) key(27, kDiscovery, fmt::format("q < {}", kDiscoveryRate));
+  if (map.palette == blue_to_red)
+    key(27, kDiscovery, fmt::format("cautious q < {}", kDiscoveryRate));
 }
 
 std::string drawn(const GroupsResult& result, std::span<const AtlasPlate> plates, HeatMap map) {
@@ -184,7 +185,7 @@ std::string mean_map(const GroupsResult& result, std::span<const AtlasPlate> pla
   for (const CohortRow& row : result.rows) {
     if (row.point_class != point_class) continue;
     for (std::size_t each = 0; each < result.groups.size(); ++each) {
-      const double mean = moments_of(result.values(row, each)).mean;
+      const double mean = moments_of(values_of(result.amounts(row, each))).mean;
       if (!std::isnan(mean)) means.push_back(mean);
       if (each == group) map.set(result, row, {mean});
     }

@@ -116,7 +116,8 @@ Json json_of(const Table& table) {
   return rows;
 }
 
-// A test as the page lists it: its row, what is compared, n, means, effect with interval, p and q.
+// A test as the page lists it: its row, what is compared, n, means, effect with interval, p and
+// both qs.
 Json json_of(const GroupsResult& result, const RowTest& test, bool of_sides) {
   const auto& [a, b, effect, difference, t, df, p] = test.comparison;
   const auto bound = [](double value) {
@@ -134,7 +135,8 @@ Json json_of(const GroupsResult& result, const RowTest& test, bool of_sides) {
           bound(effect.low),
           bound(effect.high),
           p,
-          test.q};
+          test.q,
+          test.cautious_q};
 }
 
 void write_groups_page(const GroupsResult& result, std::span<const NamedFigure> figures,

@@ -40,6 +40,7 @@ Table table_of(const GroupsResult& result, std::span<const RowTest> tests, bool 
                "sd_b",
                "t",
                "df",
+               "q_cautious",
                "quantity",
                "test"}};
   const char* method = result.options.permutation ? "permutation" : "Welch";
@@ -70,6 +71,7 @@ Table table_of(const GroupsResult& result, std::span<const RowTest> tests, bool 
                           finite(b.sd),
                           finite(t),
                           finite(df),
+                          finite(test.cautious_q),
                           name_of(result.quantity),
                           of_sides ? "paired t" : method});
   }
@@ -88,12 +90,17 @@ std::vector<std::string> brains_that(const GroupsResult& result,
 void describe(const GroupsResult& result, std::span<const RowTest> tests, bool of_sides,
               std::vector<std::string>& lines) {
   const auto made = std::ranges::count_if(tests, [](auto& test) { return !std::isnan(test.q); });
-  const std::size_t found = std::ranges::count_if(tests, &RowTest::is_discovery);
+  const auto found =
+      std::ranges::count_if(tests, [](auto& test) { return test.q < kDiscoveryRate; });
+  const auto sure = std::ranges::count_if(tests, &RowTest::is_discovery);
   const char* method = result.options.permutation ? "by permutation" : "by Welch's t";
   lines.push_back(fmt::format(
-      "{}: {} of {} with q under {}, {}.", of_sides ? "Between sides" : "Between groups", found,
-      counted(made, "test"), kDiscoveryRate, of_sides ? "by the paired t" : method));
-  for (const RowTest& test : tests.first(std::min(found, kMostNamed))) {
+      "{}: {} of {} with q under {}, {}{}.", of_sides ? "Between sides" : "Between groups", found,
+      counted(made, "test"), kDiscoveryRate, of_sides ? "by the paired t" : method,
+      sure < found ? fmt::format("; {} with q_cautious under it too", sure) : ""));
+  std::size_t named = 0;
+  for (const RowTest& test : tests) {
+    if (!test.is_discovery() || named++ >= kMostNamed) continue;
     const Comparison& c = test.comparison;
     const std::string& group = result.groups[test.group_a];
     lines.push_back(fmt::format(

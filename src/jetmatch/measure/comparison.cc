@@ -121,6 +121,14 @@ Comparison compare_pairs(std::span<const double> a, std::span<const double> b) {
                 static_cast<double>(a.size()) - 1);
 }
 
+double cautious_p(const Comparison& comparison, double least_variance) {
+  if (std::isnan(comparison.p)) return kUnknown;
+  const auto smaller = static_cast<double>(std::min(comparison.a.n, comparison.b.n));
+  const double t = std::fmin(std::abs(comparison.t),
+                             std::abs(comparison.difference.value) / std::sqrt(least_variance));
+  return 2 * cdf(boost::math::students_t(std::min(comparison.df, 2 * (smaller - 1))), -t);
+}
+
 double permutation_p(std::span<const double> a, std::span<const double> b) {
   if (a.size() > b.size()) std::swap(a, b);
   const Dealer dealer(a, b);

@@ -25,8 +25,8 @@ struct SampleMoments {
 struct Comparison {
   SampleMoments a;
   SampleMoments b;
-  // log2(b.mean / a.mean), with Fieller's interval. It leaves out 0 just when the t test's p is
-  // under 0.05.
+  // log2(b.mean / a.mean), with Fieller's interval. Between groups, it leaves out 0 just when p is
+  // under 0.05. Between pairs the ratios may form two stretches, and it then spans both.
   Estimate effect;
   // b.mean - a.mean.
   Estimate difference;
@@ -42,6 +42,12 @@ struct Comparison {
 [[nodiscard]] Comparison compare_groups(std::span<const double> a, std::span<const double> b);
 // The paired t test, of a[i] with b[i].
 [[nodiscard]] Comparison compare_pairs(std::span<const double> a, std::span<const double> b);
+
+// A p that holds far out in the tail too, where many tests take it. There a t test is misled by
+// values that chance has put close together, and most by those of a small group. So this allows no
+// less than `least_variance` for the difference of the means, and no more degrees of freedom than
+// two groups of the smaller size would have.
+[[nodiscard]] double cautious_p(const Comparison& comparison, double least_variance);
 
 // Twice the share of the ways to deal the values out again in which Welch's t is as far to its
 // side. Beyond 50,000 ways it takes up to that many at random, the same each time. Each side needs

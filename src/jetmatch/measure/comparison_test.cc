@@ -29,6 +29,7 @@ RC_GTEST_PROP(Comparison, TheIntervalLeavesOutZeroJustWhenPIsSmall, (bool paired
   RC_PRE(!std::isnan(found.p));
   RC_ASSERT(found.effect.low <= found.effect.value);
   RC_ASSERT(found.effect.value <= found.effect.high);
+  RC_PRE(!paired || std::isfinite(found.effect.low) || std::isfinite(found.effect.high));
   RC_ASSERT((found.effect.low > 0 || found.effect.high < 0) == (found.p < 0.05));
 }
 
@@ -55,6 +56,18 @@ TEST(Comparison, WhatCannotBeTestedHasNoP) {
   const Comparison from_nothing = compare_groups(Values{0, 0, 0}, Values{5, 6, 7});
   EXPECT_EQ(from_nothing.effect.value, INFINITY);
   EXPECT_LT(from_nothing.p, 0.05);
+}
+
+TEST(Comparison, CautionCostsNothingWithEqualGroupsThatVaryEnough) {
+  const Comparison found = compare_groups(Values{1, 2, 3}, Values{7, 9, 12});
+  EXPECT_DOUBLE_EQ(cautious_p(found, 0.5), found.p);
+}
+
+TEST(Comparison, CautionDoubtsValuesThatLieTooClose) {
+  // With 2 degrees of freedom, p is 1 - t / sqrt(2 + t²).
+  const Comparison found = compare_groups(Values{1, 1.001}, Values{3.9995, 4.0005, 4.0015, 4.0005});
+  EXPECT_LT(found.p, 1e-6);
+  EXPECT_NEAR(cautious_p(found, 4), 1 - 1.5 / std::sqrt(2 + 1.5 * 1.5), 1e-9);
 }
 
 TEST(Comparison, RandomDealsApproachTheExactShare) {

@@ -33,14 +33,14 @@ function choose(line) {
   show(byId("dots"), data.figures.length + row, `${title}.svg`);
 }
 
-function lineOf([row, ratio, nB, nA, meanB, meanA, effect, low, high, p, q]) {
+function lineOf([row, ratio, nB, nA, meanB, meanA, effect, low, high, p, q, cautious]) {
   const line = html(
     "tr",
-    { "data-row": row, title: data.rows[row][1], class: q !== null && q < data.rate ? "discovery" : null, click: () => choose(line) },
+    { "data-row": row, title: data.rows[row][1], class: cautious !== null && cautious < data.rate ? "discovery" : null, click: () => choose(line) },
     ratio
       ? cells(data.rows[row][0], ratio, `${nB} / ${nA}`, `${digits(meanB, 3)} / ${digits(meanA, 3)}`, effectOf(effect),
-        low === null ? "" : `${effectOf(low)} to ${effectOf(high)}`, chance(p), chance(q))
-      : [cells(data.rows[row][0]), html("td", { colspan: 7, class: "faint" }, "nothing to compare with")].flat(),
+        low === null ? "" : `${effectOf(low)} to ${effectOf(high)}`, chance(p), chance(q), chance(cautious))
+      : [cells(data.rows[row][0]), html("td", { colspan: 8, class: "faint" }, "nothing to compare with")].flat(),
   );
   return line;
 }
