@@ -27,7 +27,7 @@ endif()
 
 # In order: a room may use only those before it.
 foreach(room base geometry image gabor registration atlas study placement series stacking shapes
-             measure simulate io ingest store report results counting editor commands)
+             measure simulate io ingest store report results counting exporting editor commands)
   add_subdirectory(src/jetmatch/${room})
 endforeach()
 add_subdirectory(cli)

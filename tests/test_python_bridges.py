@@ -7,13 +7,11 @@ import sys
 from types import SimpleNamespace
 
 import instrument_files
-import ngff_zarr
 import numpy as np
-import pandas
 import pytest
 import tifffile
+from brainglobe_atlas import install_atlas
 from PIL import Image
-from synthetic_atlas import VOXEL_UM
 
 import jetmatch
 
@@ -25,50 +23,11 @@ WRITERS = {
 }
 
 
-def write_zarr(path, volume):
-    image = ngff_zarr.to_ngff_image(volume, dims="zyx", scale=dict.fromkeys("zyx", VOXEL_UM / 1000))
-    ngff_zarr.to_ngff_zarr(path, ngff_zarr.to_multiscales(image, scale_factors=[]), version="0.5")
-
-
 @pytest.fixture(scope="module")
 def brainglobe_dir(atlas, tmp_path_factory):
     """The test atlas as version 3 of BrainGlobe's API installs one, and settings that name it."""
     home = tmp_path_factory.mktemp("brainglobe")
-    root = home / "brainglobe-atlasapi"
-
-    def part(kind, name):
-        (root / kind / name / "3_0").mkdir(parents=True)
-        return {"name": name, "version": "3.0", "location": f"/{kind}/{name}/3_0"}
-
-    def volume(kind, name, file):
-        made = part(kind, name)
-        write_zarr(root / made["location"][1:] / file, tifffile.imread(atlas / f"{name}.tiff"))
-        return made
-
-    template, nissl = (volume("templates", n, "template.ome.zarr") for n in ("reference", "nissl"))
-    labels = volume("annotation-sets", "annotation", "annotations_compressed.ome.zarr")
-    terms = part("terminologies", "terms")
-    pandas.DataFrame(
-        {
-            "identifier": each["id"],
-            "parent_identifier": "",  # The API reads it as 16 bits, which our ids do not fit.
-            "name": each["name"],
-            "abbreviation": each["acronym"],
-            "color_hex_triplet": "#" + bytes(each["rgb_triplet"]).hex(),
-            "root_identifier_path": str(each["structure_id_path"]),
-        }
-        for each in json.loads((atlas / "structures.json").read_text())
-    ).to_csv(root / terms["location"][1:] / "terminology.csv", index=False)
-    manifest = json.loads((atlas / "metadata.json").read_text()) | {
-        "version": "3.0",
-        "terminology": terms,
-        "annotation_set": labels | {"template": template},
-        "additional_references": [nissl],
-    }
-    (root / part("atlases", NAME)["location"][1:] / "manifest.json").write_text(
-        json.dumps(manifest)
-    )
-    (home / "bg_config.conf").write_text(f"[default_dirs]\nbrainglobe_dir = {home}\n")
+    install_atlas(atlas, home, NAME)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("brainglobe_atlasapi.config.CONFIG_PATH", home / "bg_config.conf")
         yield home

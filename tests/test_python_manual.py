@@ -45,6 +45,8 @@ def snippets(page):
 
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(PROJECT.glob("docs/*.md")))]
+# Its viewers need a display, so test_python_viewers.py runs it.
+PAGES.remove("docs/export.md")
 
 
 def save_sections(folder, pictures):

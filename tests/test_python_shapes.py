@@ -18,6 +18,7 @@ COMMANDS = [name for name in jetmatch.__all__ if hasattr(jetmatch._core, f"{name
 # Positional arguments that have other names in Python.
 RENAMED = {
     "input": ("inputs", "placement", "folder"),
+    "as": ("as_",),
     "probe": ("probes",),
     "drawing": ("drawings",),
 }

@@ -71,5 +71,6 @@ void define_shape_commands(nb::module_& module);
 void define_section_commands(nb::module_& module);
 void define_counting_commands(nb::module_& module);
 void define_track_commands(nb::module_& module);
+void define_export_commands(nb::module_& module);
 
 }  // namespace jetmatch::python

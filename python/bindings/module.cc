@@ -89,6 +89,7 @@ NB_MODULE(_core, module) {
   define_section_commands(module);
   define_counting_commands(module);
   define_track_commands(module);
+  define_export_commands(module);
   define_file_commands(module, jetmatch::atlas_commands);
   module.def("atlas_table", [] { return columns_and_rows(jetmatch::list_atlases()); });
 }

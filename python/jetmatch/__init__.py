@@ -12,6 +12,7 @@ from .counting import Cells, Regions, detect, regions
 from .description import Fields, Jets, describe, fields, jets
 from .drawings import Stimuli, stimuli
 from .editor import Review, review
+from .exporting import export
 from .microscopy import from_bioio
 from .probes import Tracks, tracks
 from .recognition import BestMatch, Comparison, Identification, compare, identify
@@ -45,6 +46,7 @@ __all__ = [
     "compare",
     "describe",
     "detect",
+    "export",
     "fields",
     "from_bioio",
     "from_brainglobe",

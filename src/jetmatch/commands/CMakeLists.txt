@@ -1,1 +1,1 @@
-jetmatch_room(commands USES editor PRIVATE fmt::fmt)
+jetmatch_room(commands USES exporting editor PRIVATE fmt::fmt)

@@ -10,6 +10,7 @@ namespace jetmatch {
 [[nodiscard]] std::vector<Command> place_commands();
 [[nodiscard]] std::vector<Command> regions_commands();
 [[nodiscard]] std::vector<Command> tracks_commands();
+[[nodiscard]] std::vector<Command> export_commands();
 [[nodiscard]] std::vector<Command> stack_commands();
 [[nodiscard]] std::vector<Command> atlas_commands();
 [[nodiscard]] std::vector<Command> shapes_commands();

@@ -52,14 +52,18 @@ Table label_names(const Ontology& ontology) {
   return table;
 }
 
-void write_label_files(const Survey& survey, OutputSet& output, Run& run) {
+std::vector<std::string> label_stems(const Survey& survey) {
   std::vector<Section> files;
   for (const SurveyedImage& image : survey.images) files.push_back({image.source});
-  const std::vector<std::string> stems = unique_stems(files);
+  return unique_stems(files);
+}
+
+void write_label_files(const Survey& survey, OutputSet& output, Run& run) {
+  const std::vector<std::string> stems = label_stems(survey);
   const Atlas& atlas = survey.placed.atlas->atlas;
   const std::vector<bool> divided = divided_regions(atlas.labels, atlas.ontology);
   output.write("labels/names.csv", to_csv(label_names(atlas.ontology)));
-  run.for_each("Writing labels", files.size(), [&](std::size_t i) {
+  run.for_each("Writing labels", stems.size(), [&](std::size_t i) {
     const SurveyedImage& image = survey.images[i];
     const std::vector<SectionMap> maps = maps_of(survey, image);
     if (maps.empty()) return;

@@ -56,6 +56,8 @@ const char* type_name(int depth) {
       return "uint16";
     case CV_16S:
       return "int16";
+    case CV_32S:
+      return "uint32";
     default:
       return "float";
   }
@@ -123,10 +125,12 @@ void set_tags(TIFF* file, const OmeLayout& layout) {
   if (is_tiled(layout)) {
     TIFFSetField(file, TIFFTAG_TILEWIDTH, kTileSide);
     TIFFSetField(file, TIFFTAG_TILELENGTH, kTileSide);
-    TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(file, TIFFTAG_ZIPQUALITY, 1);
   } else {
     TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, layout.size.height);
+  }
+  if (is_tiled(layout) || layout.compressed) {
+    TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    TIFFSetField(file, TIFFTAG_ZIPQUALITY, 1);
   }
 }
 

@@ -12,7 +12,7 @@ namespace jetmatch {
 struct OmeLayout {
   cv::Size size;
   int planes = 1;
-  // CV_8U, CV_16U, CV_16S or CV_32F.
+  // CV_8U, CV_16U, CV_16S, CV_32F, or CV_32S for unsigned 32-bit values.
   int depth = CV_8U;
   // A name for each channel, which may be empty.
   std::vector<std::string> channels;
@@ -20,6 +20,8 @@ struct OmeLayout {
   bool colour = false;
   std::optional<double> pixel_size_um;
   std::optional<double> plane_spacing_um;
+  // Whether small planes are compressed too.
+  bool compressed = false;
 };
 
 // One channel of part of a plane, in the layout's depth. Planes are asked for in order.

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "jetmatch/commands/command.h"
+#include "jetmatch/exporting/export.h"
+
+namespace jetmatch {
+
+[[nodiscard]] std::vector<Flag> flags_of(ExportOptions& options, std::filesystem::path& out);
+
+// Exports, and says what was done.
+[[nodiscard]] Outcome run_export(const ExportOptions& options, const std::filesystem::path& out,
+                                 Run& run);
+
+}  // namespace jetmatch

@@ -1,0 +1,1 @@
+jetmatch_room(exporting USES counting PRIVATE fmt::fmt)
