@@ -1,1 +1,1 @@
-jetmatch_room(commands USES cohort editor PRIVATE fmt::fmt)
+jetmatch_room(commands USES cohort exporting editor PRIVATE fmt::fmt)
