@@ -58,7 +58,7 @@ def test_keywords_are_the_flags(command):
             f"`{name}`" in function.__doc__
         )
         if typing.get_origin(keyword.annotation) is typing.Literal:
-            assert list(typing.get_args(keyword.annotation)) == flags[name][1]
+            assert list(typing.get_args(keyword.annotation)) == flags[name.rstrip("_")][1]
 
 
 def test_every_command_of_the_program_has_a_function(cli):

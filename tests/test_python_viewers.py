@@ -37,6 +37,7 @@ for shown in (signal, labels, cells):
     viewer.screenshot(f"{type(shown).__name__}.png", flash=False)
 """
 BRAINRENDER_CHECKS = """
+scene.inset, scene.plotter.axes = False, 0
 scene.render(camera="top", zoom=1, interactive=False)
 scene.screenshot("brainrender.png")
 left = scene.add_brain_region("root", hemisphere="left", force=True)._mesh.bounds()

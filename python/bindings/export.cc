@@ -8,7 +8,7 @@ namespace jetmatch::python {
 namespace {
 
 auto export_from(std::shared_ptr<const Brain> brain, Call& call, const nb::dict& keywords) {
-  ExportOptions options;
+  ExportBrainOptions options;
   options.survey.brain = std::move(brain);
   std::filesystem::path out;
   set_flags(flags_of(options, out), keywords);
@@ -26,7 +26,7 @@ void define_export_commands(nb::module_& module) {
     return export_from(std::make_shared<const Brain>(brain), call, keywords);
   });
   module.def("export_flags", [] {
-    ExportOptions options;
+    ExportBrainOptions options;
     std::filesystem::path out;
     return describe_flags(flags_of(options, out));
   });

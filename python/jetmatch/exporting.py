@@ -21,8 +21,9 @@ class ExportOptions(Running, total=False):
 
 
 def _texts(given: str | int | Iterable[str | int]) -> list[str]:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return [str(each) for each in (given if several else [given])]  # type: ignore[union-attr]
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [str(given)]
+    return [str(each) for each in given]
 
 
 @keywords_of("export")

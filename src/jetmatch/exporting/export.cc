@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check(const ExportOptions& options) {
+void check(const ExportBrainOptions& options) {
   const auto only_for = [&](bool given, const char* flag, std::initializer_list<ExportKind> kinds) {
     if (!given || std::ranges::count(kinds, options.kind) > 0) return;
     throw std::invalid_argument(
@@ -60,7 +60,7 @@ std::vector<bool> chosen_sections(const Survey& survey, std::span<const std::str
   return chosen;
 }
 
-std::vector<std::vector<std::size_t>> sections_by_series(const ExportOptions& options,
+std::vector<std::vector<std::size_t>> sections_by_series(const ExportBrainOptions& options,
                                                          const Survey& survey,
                                                          ExportResult& result) {
   const std::vector<bool> chosen = chosen_sections(survey, options.sections);
@@ -129,7 +129,7 @@ void ExportJob::for_each_section(std::string_view stage,
   result.failed_inputs += report_failures(failures, failures.size() < sections.size(), run);
 }
 
-ExportResult export_brain(const ExportOptions& options, const fs::path& folder, Run& run) {
+ExportResult export_brain(const ExportBrainOptions& options, const fs::path& folder, Run& run) {
   check(options);
   const Survey survey = open_survey(options.survey, run);
   ExportResult result{survey.notes, survey.failed_inputs};

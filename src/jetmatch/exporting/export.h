@@ -16,7 +16,7 @@ enum class ExportKind : std::uint8_t { kFigures, kAtlasSpace, kNapari, kBrainren
 // As --as takes it.
 [[nodiscard]] std::string name_of(ExportKind kind);
 
-struct ExportOptions {
+struct ExportBrainOptions {
   // Its input, atlas, images, pixel size and damage.
   RegionsOptions survey;
   ExportKind kind = ExportKind::kFigures;
@@ -44,7 +44,7 @@ struct ExportResult {
 };
 
 // Writes placed sections, and what was counted on them, for other programs: all files or none.
-[[nodiscard]] ExportResult export_brain(const ExportOptions& options,
+[[nodiscard]] ExportResult export_brain(const ExportBrainOptions& options,
                                         const std::filesystem::path& folder, Run& run);
 
 }  // namespace jetmatch

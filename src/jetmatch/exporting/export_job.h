@@ -14,7 +14,7 @@ namespace jetmatch {
 
 // What the writers of one series share.
 struct ExportJob {
-  const ExportOptions& options;
+  const ExportBrainOptions& options;
   const Survey& survey;
   const Findings& findings;
   // One for each of the survey's.
@@ -44,7 +44,7 @@ struct ExportJob {
 void write_section_figures(ExportJob& job);
 
 // The grid of all volumes, which depends on the atlas and --voxel-size alone.
-[[nodiscard]] VoxelGrid export_grid(const Atlas& atlas, const ExportOptions& options);
+[[nodiscard]] VoxelGrid export_grid(const Atlas& atlas, const ExportBrainOptions& options);
 // Each of these writes OME-TIFFs on that grid.
 void write_label_volume(ExportJob& job);
 void write_channel_volumes(ExportJob& job);

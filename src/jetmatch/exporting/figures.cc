@@ -178,9 +178,12 @@ class SectionFigure {
   }
 
   void draw_caption(SvgFigure& figure, std::span<const std::pair<std::string, Rgb>> key) const {
-    std::string place = facts_.bregma_mm
-                            ? fmt::format("{:+.2f} mm from bregma", *facts_.bregma_mm)
-                            : fmt::format("depth {:.2f} mm", facts_.cut.depth_um / 1000);
+    constexpr std::array kAxes{"AP", "ML", "DV"};
+    const char* axis = kAxes[static_cast<std::size_t>(job_.survey.placed.options.plane)];
+    std::string place =
+        facts_.bregma_mm
+            ? fmt::format("{} {:+.2f} mm from bregma", axis, *facts_.bregma_mm)
+            : fmt::format("{} {:.2f} mm in the atlas", axis, facts_.cut.depth_um / 1000);
     if (placement().status == Status::kCheck) place += "; to be checked";
     if (!is_calibrated_) place += "; scale as in the atlas";
     double y = frame_.height + kCaptionLine - 0.8;

@@ -84,7 +84,7 @@ std::vector<std::string> all_channels(const ExportJob& job) {
 
 }  // namespace
 
-VoxelGrid export_grid(const Atlas& atlas, const ExportOptions& options) {
+VoxelGrid export_grid(const Atlas& atlas, const ExportBrainOptions& options) {
   const MicronPoint extent = atlas.extent_um;
   const MicronPoint labels = atlas.labels.grid.voxel_um;
   const auto side_for = [&](double voxels) {

@@ -7,7 +7,7 @@
 
 namespace jetmatch {
 
-std::vector<Flag> flags_of(ExportOptions& options, std::filesystem::path& out) {
+std::vector<Flag> flags_of(ExportBrainOptions& options, std::filesystem::path& out) {
   using enum ExportKind;
   std::vector<std::pair<std::string, ExportKind>> kinds;
   for (const ExportKind kind : {kFigures, kAtlasSpace, kNapari, kBrainrender})
@@ -40,14 +40,14 @@ std::vector<Flag> flags_of(ExportOptions& options, std::filesystem::path& out) {
        &survey.images}};
 }
 
-Outcome run_export(const ExportOptions& options, const std::filesystem::path& out, Run& run) {
+Outcome run_export(const ExportBrainOptions& options, const std::filesystem::path& out, Run& run) {
   const ExportResult result = export_brain(options, out, run);
   return {fmt::format("{}\nFiles: {}", fmt::join(result.notes, "\n"), out.string()),
           result.failed_inputs};
 }
 
 std::vector<Command> export_commands() {
-  const auto options = std::make_shared<ExportOptions>();
+  const auto options = std::make_shared<ExportBrainOptions>();
   const auto out = std::make_shared<std::filesystem::path>();
   return {{"export", "Write figures, volumes in the atlas, or files for napari and brainrender",
            flags_of(*options, *out),

@@ -8,10 +8,10 @@
 
 namespace jetmatch {
 
-[[nodiscard]] std::vector<Flag> flags_of(ExportOptions& options, std::filesystem::path& out);
+[[nodiscard]] std::vector<Flag> flags_of(ExportBrainOptions& options, std::filesystem::path& out);
 
 // Exports, and says what was done.
-[[nodiscard]] Outcome run_export(const ExportOptions& options, const std::filesystem::path& out,
-                                 Run& run);
+[[nodiscard]] Outcome run_export(const ExportBrainOptions& options,
+                                 const std::filesystem::path& out, Run& run);
 
 }  // namespace jetmatch

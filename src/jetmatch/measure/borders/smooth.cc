@@ -180,7 +180,7 @@ std::vector<Border> smooth_borders(std::vector<Border> borders, cv::Size size, d
       borders[b].points = simplified(line, own, kTolerance * step);
     }
     const std::vector<cv::Rect2d> faults = faults_of(borders, size);
-    if (faults.empty()) return borders;
+    if (faults.empty() || cv::countNonZero(freedom) == 0) return borders;
     const cv::Mat1f before = freedom.clone();
     const double reach = kLongestMove * step * (1 + round * round / 4.0);
     for (const cv::Rect2d& fault : faults) {
