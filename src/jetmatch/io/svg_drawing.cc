@@ -5,121 +5,35 @@
 #include <algorithm>
 #include <map>
 #include <opencv2/imgproc.hpp>
-#include <optional>
-#include <pugixml.hpp>
 #include <stdexcept>
 
-#include "jetmatch/io/svg_path.h"
+#include "jetmatch/io/svg_visibility.h"
 
 namespace jetmatch {
 namespace {
 
-constexpr int kDeepestGroup = 100;
 // Points of a written line are dropped while it stays within this many pixels.
 constexpr double kWrittenTolerancePx = 0.02;
 
-std::string_view tag_of(pugi::xml_node node) {
-  const std::string_view name = node.name();
-  return name.substr(name.find(':') + 1);
+// The child of `ancestor` that is or holds `node`; empty if there is none.
+pugi::xml_node branch_of(pugi::xml_node node, pugi::xml_node ancestor) {
+  while (!node.empty() && node.parent() != ancestor) node = node.parent();
+  return node;
 }
 
-bool is_one_of(pugi::xml_node node, std::initializer_list<std::string_view> tags) {
-  return std::ranges::find(tags, tag_of(node)) != tags.end();
-}
-
-bool is_group(pugi::xml_node node) { return is_one_of(node, {"g", "a", "switch", "svg"}); }
-
-bool has_property(pugi::xml_node node, const std::string& name, const std::string& value) {
-  std::string style = node.attribute("style").value();
-  std::erase(style, ' ');
-  return node.attribute(name.c_str()).value() == value ||
-         (';' + style).find(';' + name + ':' + value) != std::string::npos;
-}
-
-bool is_backdrop(pugi::xml_node node) {
-  if (tag_of(node) != "rect") return false;
-  if (std::string_view(node.attribute("width").value()).ends_with('%')) return true;
-  const pugi::xml_node svg = node.root().find_child(is_group);
-  std::vector<double> page = parse_svg_numbers(svg.attribute("viewBox").value());
-  if (page.size() != 4) {
-    page = {0, 0, svg.attribute("width").as_double(HUGE_VAL),
-            svg.attribute("height").as_double(HUGE_VAL)};
+// Each group directly inside the innermost one that holds every shape is a part.
+Drawing in_parts(const std::vector<SvgShape>& shapes) {
+  pugi::xml_node whole = shapes.front().node.parent();
+  while (branch_of(shapes.back().node, whole).empty()) whole = whole.parent();
+  std::map<pugi::xml_node, int> groups;
+  Drawing drawing;
+  for (const SvgShape& shape : shapes) {
+    const pugi::xml_node branch = branch_of(shape.node, whole);
+    const int next = static_cast<int>(groups.size()) + 1;
+    const int part = branch == shape.node ? 0 : groups.emplace(branch, next).first->second;
+    for (const Stroke& stroke : shape.outline) drawing.push_back({stroke.points, part});
   }
-  return node.attribute("width").as_double() >= page[2] &&
-         node.attribute("height").as_double() >= page[3];
-}
-
-// Groups and shapes that can be seen.
-std::vector<pugi::xml_node> drawn_children(pugi::xml_node parent) {
-  std::vector<pugi::xml_node> children;
-  for (const pugi::xml_node node : parent.children()) {
-    if (has_property(node, "display", "none") || has_property(node, "visibility", "hidden"))
-      continue;
-    if (tag_of(node) == "use") {
-      throw std::runtime_error("it has clones (<use>). Unlink them in your drawing program");
-    }
-    if ((is_group(node) && !node.first_child().empty()) ||
-        (is_one_of(node, {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}) &&
-         !is_backdrop(node))) {
-      children.push_back(node);
-    }
-  }
-  return children;
-}
-
-// Every basic shape has an equivalent path (SVG 1.1, chapter 9).
-std::string path_data(pugi::xml_node shape) {
-  const auto get = [&](const char* name, double otherwise = 0) {
-    return shape.attribute(name).as_double(otherwise);
-  };
-  const std::string_view tag = tag_of(shape);
-  if (tag == "line") return fmt::format("M{} {} {} {}", get("x1"), get("y1"), get("x2"), get("y2"));
-  if (tag == "polyline" || tag == "polygon") {
-    const std::string points = shape.attribute("points").value();
-    return points.empty() ? "" : "M" + points + (tag == "polygon" ? "Z" : "");
-  }
-  if (tag == "circle" || tag == "ellipse") {
-    const double rx = get("rx", get("r"));
-    return fmt::format("M{0} {1}a{2} {3} 0 0 1 {4} 0a{2} {3} 0 0 1 {5} 0Z", get("cx") - rx,
-                       get("cy"), rx, get("ry", get("r")), 2 * rx, -2 * rx);
-  }
-  if (tag == "rect") {
-    const double rx = std::min(get("rx", get("ry")), get("width") / 2);
-    const double ry = std::min(get("ry", get("rx")), get("height") / 2);
-    const double w = get("width") - 2 * rx;
-    const double h = get("height") - 2 * ry;
-    const auto corner = [&](double dx, double dy) {
-      return fmt::format("a{} {} 0 0 1 {} {}", rx, ry, dx, dy);
-    };
-    return fmt::format("M{} {}h{}{}v{}{}h{}{}v{}{}Z", get("x") + rx, get("y"), w, corner(rx, ry), h,
-                       corner(-rx, ry), -w, corner(-rx, -ry), -h, corner(rx, -ry));
-  }
-  return shape.attribute("d").value();
-}
-
-// Until `part` is set, a group that holds several things divides them into parts.
-void collect(pugi::xml_node node, Affine2 map, std::optional<int> part, int depth,
-             Drawing& drawing) {
-  if (depth > kDeepestGroup)
-    throw std::runtime_error(fmt::format("its groups lie over {} deep", kDeepestGroup));
-  map = map * parse_svg_transform(node.attribute("transform").value());
-  if (!is_group(node)) {
-    for (std::vector<PixelPoint>& points : parse_svg_path(path_data(node))) {
-      for (PixelPoint& p : points) p = map(p);
-      Stroke stroke{std::move(points), part.value_or(0)};
-      if (!std::isfinite(contour_length(stroke)))
-        throw std::runtime_error("a coordinate is out of range");
-      if (contour_length(stroke) > 0) drawing.push_back(std::move(stroke));
-    }
-    return;
-  }
-  const std::vector<pugi::xml_node> children = drawn_children(node);
-  int groups = 0;
-  for (const pugi::xml_node child : children) {
-    const bool divides = !part && children.size() > 1;
-    collect(child, map, divides ? std::optional(is_group(child) ? ++groups : 0) : part, depth + 1,
-            drawing);
-  }
+  return drawing;
 }
 
 }  // namespace
@@ -134,14 +48,17 @@ Drawing read_svg(const std::filesystem::path& path) {
           fmt::format("it is over the limit of {} MB. Simplify it", kMaxSvgBytes / 1'000'000));
     }
     pugi::xml_document document;
-    if (!document.load_file(path.c_str()) || tag_of(document.document_element()) != "svg") {
+    if (!document.load_file(path.c_str(), pugi::parse_default | pugi::parse_doctype) ||
+        svg_tag(document.document_element()) != "svg") {
       throw std::runtime_error("it is not an SVG file. Trace it, or save it as plain SVG");
     }
-    Drawing drawing;
-    collect(document.document_element(), {}, std::nullopt, 0, drawing);
-    if (drawing.empty())
-      throw std::runtime_error("it has no paths or shapes. Trace any picture in it");
-    return drawing;
+    const std::vector<SvgShape> shapes = visible_svg_shapes(document);
+    if (shapes.empty()) {
+      throw std::runtime_error(
+          "it has no paths or shapes that can be seen. Show its layers, or trace any picture in "
+          "it");
+    }
+    return in_parts(shapes);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{}: {}.", path.string(), error.what()));
   }

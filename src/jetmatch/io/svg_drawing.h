@@ -10,9 +10,9 @@ namespace jetmatch {
 // Larger files are refused before they are read.
 constexpr std::uintmax_t kMaxSvgBytes = 10'000'000;
 
-// The outlines of an SVG file's visible paths and basic shapes, in its own units. Fills, widths and
-// text are ignored, and so is a rectangle that covers the page. The groups at the first level that
-// holds more than one thing are the parts; whatever lies beside them is one more. Throws
+// The outlines of an SVG file's paths and basic shapes, as far as they can be seen, in its own
+// units. Text is ignored, and so is a rectangle that covers the page. The groups at the first level
+// that shows more than one thing are the parts; whatever lies beside them is one more. Throws
 // std::runtime_error, naming the file.
 [[nodiscard]] Drawing read_svg(const std::filesystem::path& path);
 

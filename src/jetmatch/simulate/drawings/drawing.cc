@@ -39,13 +39,13 @@ void ink_segment(cv::Mat1b& canvas, PixelPoint from, PixelPoint to, double radiu
 
 }  // namespace
 
-double contour_length(const Stroke& stroke) {
+double contour_length(std::span<const PixelPoint> points) {
   double sum = 0;
-  for (std::size_t i = 1; i < stroke.points.size(); ++i) {
-    sum += length(stroke.points[i] - stroke.points[i - 1]);
-  }
+  for (std::size_t i = 1; i < points.size(); ++i) sum += length(points[i] - points[i - 1]);
   return sum;
 }
+
+double contour_length(const Stroke& stroke) { return contour_length(std::span(stroke.points)); }
 
 double contour_length(const Drawing& drawing) {
   double sum = 0;
@@ -59,7 +59,7 @@ int count_parts(const Drawing& drawing) {
   return static_cast<int>(parts.size());
 }
 
-Drawing framed(Drawing drawing) {
+cv::Rect2d bounds(const Drawing& drawing) {
   PixelPoint low{HUGE_VAL, HUGE_VAL};
   PixelPoint high = -1 * low;
   for (const Stroke& stroke : drawing) {
@@ -68,9 +68,15 @@ Drawing framed(Drawing drawing) {
       high = {std::max(high.x, p.x), std::max(high.y, p.y)};
     }
   }
-  const double scale = kFramedExtent / std::max(high.x - low.x, high.y - low.y);
+  return {low.x, low.y, high.x - low.x, high.y - low.y};
+}
+
+Drawing framed(Drawing drawing) {
+  const cv::Rect2d box = bounds(drawing);
+  const PixelPoint centre{box.x + box.width / 2, box.y + box.height / 2};
+  const double scale = kFramedExtent / std::max(box.width, box.height);
   for (Stroke& stroke : drawing) {
-    for (PixelPoint& p : stroke.points) p = scale * (p - 0.5 * (low + high)) + PixelPoint{0.5, 0.5};
+    for (PixelPoint& p : stroke.points) p = scale * (p - centre) + PixelPoint{0.5, 0.5};
   }
   return drawing;
 }

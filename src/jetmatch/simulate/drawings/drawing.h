@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "jetmatch/image/image.h"
@@ -15,9 +16,12 @@ struct Stroke {
 // A line drawing. Once framed, its picture's side is the unit of length.
 using Drawing = std::vector<Stroke>;
 
+[[nodiscard]] double contour_length(std::span<const PixelPoint> points);
 [[nodiscard]] double contour_length(const Stroke& stroke);
 [[nodiscard]] double contour_length(const Drawing& drawing);
 [[nodiscard]] int count_parts(const Drawing& drawing);
+// The drawing must have a point.
+[[nodiscard]] cv::Rect2d bounds(const Drawing& drawing);
 
 // Centred in the unit square, with a margin all round. The drawing must have some extent.
 [[nodiscard]] Drawing framed(Drawing drawing);
