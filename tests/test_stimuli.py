@@ -1,10 +1,13 @@
 """The stimulus generator, on drawings whose vertices and parts are known."""
 
 import csv
+import importlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 VERSIONS = ["recoverable", "nonrecoverable", "features_a", "features_b", "parts_a", "parts_b"]
 # Framed, a drawing 100 units wide covers pixels 25.6 to 230.4.
@@ -38,8 +41,59 @@ def test_recoverable_keeps_every_vertex_and_nonrecoverable_none(cli, tmp_path):
     whole, kept, lost = (ink(tmp_path, v, "ell") for v in ("intact", *VERSIONS[:2]))
     for corner in [(0, 0), (50, 0), (50, 50), (100, 50), (100, 100), (0, 100)]:
         assert inked_at(kept, *corner) and not inked_at(lost, *corner)
-    assert inked_at(lost, 88, 50) and not inked_at(lost, 62, 50), "wider at the concavity"
     assert [kept.sum(), lost.sum()] == pytest.approx([0.7 * whole.sum()] * 2, rel=0.03)
+
+
+@pytest.fixture
+def measure(monkeypatch):
+    """Reads the SVG files that were written, and knows nothing of how they were cut."""
+    monkeypatch.syspath_prepend(Path(__file__).resolve().parent.parent / "experiments")
+    return importlib.import_module("contours").measure
+
+
+def test_the_measures_are_right_for_a_square_with_a_gap_in_each_side(cli, measure, tmp_path):
+    square = svg(tmp_path / "a.svg", '<path d="M0 0H60V60H0ZM99 100h1" stroke="#000" fill="none"/>')
+    cli("stimuli", square, "--out", tmp_path)
+    found = measure(tmp_path, "recoverable", "a")
+    assert found.gap_px == pytest.approx(30 * PIXELS_PER_UNIT, rel=0.03)
+    assert found.true_ends > 0.5 and found.false_ends == 0
+
+
+@pytest.mark.parametrize("deleted", [0.3, 0.5, 0.7])
+def test_both_versions_lose_as_much_contour_in_gaps_as_long(cli, measure, tmp_path, deleted):
+    cli("stimuli", "--objects", 6, "--seed", 3, "--deleted", deleted, "--out", tmp_path)
+    holes = []
+    for name in {name for name, _ in table(tmp_path)}:
+        whole, *both = (ink(tmp_path, v, name) for v in ("intact", *VERSIONS[:2]))
+        assert [p.sum() / whole.sum() for p in both] == pytest.approx([1 - deleted] * 2, abs=0.04)
+        kept, lost = (measure(tmp_path, version, name) for version in VERSIONS[:2])
+        assert lost.gap_px == pytest.approx(kept.gap_px, rel=0.15)
+        to_ink = [ndimage.distance_transform_edt(p < 0.5)[whole > 0.5].mean() for p in both]
+        holes.append(to_ink[1] / to_ink[0])
+    assert np.mean(holes) == pytest.approx(1, abs=0.2), "and so they are across the page"
+
+
+def test_nonrecoverable_ends_line_up_with_the_wrong_partners(cli, measure, tmp_path):
+    cli("stimuli", "--objects", 12, "--seed", 3, "--out", tmp_path)
+    names = {name for name, _ in table(tmp_path)}
+    (_, true, false), (_, true_left, misled) = (
+        np.mean([measure(tmp_path, version, name) for name in names], axis=0)
+        for version in VERSIONS[:2]
+    )
+    # An even cut round every vertex leaves over half of the ends true, and makes 15% false.
+    assert true > 0.7 and true_left < 0.35
+    assert false < 0.12 and misled > 0.2
+
+
+def test_the_cut_ends_bridge_both_concavities_of_a_waist(cli, measure, tmp_path):
+    lobes = '<path d="M50 10A30 30 0 1 0 50 54.7A30 30 0 1 0 50 10Z"/>'
+    cli("stimuli", svg(tmp_path / "a.svg", lobes), "--out", tmp_path)
+    kept, lost = (ink(tmp_path, version, "a") for version in VERSIONS[:2])
+    for concavity in [(50, 27.65), (50, 72.35)]:
+        assert inked_at(kept, *concavity) and not inked_at(lost, *concavity)
+    assert measure(tmp_path, "recoverable", "a").false_ends == 0
+    ends = 2 * (tmp_path / "svg" / "nonrecoverable" / "a.svg").read_text().count("<polyline")
+    assert round(ends * measure(tmp_path, "nonrecoverable", "a").false_ends) >= 4
 
 
 @pytest.mark.parametrize(
@@ -64,6 +118,7 @@ def test_objects_are_seeded_and_their_pairs_are_complementary(cli, tmp_path):
         cli("stimuli", "--objects", 4, *flags, "--out", tmp_path / name)
     a, b, c = (ink(tmp_path / name, "intact", "lamp") for name in "abc")
     assert (a == b).all() and (a != c).any()
+    assert np.array_equal(*(ink(tmp_path / name, "nonrecoverable", "lamp") for name in "ab"))
     rows = table(tmp_path / "a")
     for name, parts in {"lamp": 3, "table": 5, "chair": 6, "mug": 3}.items():
         assert int(rows[name, "intact"]["parts"]) == parts

@@ -7,12 +7,11 @@
 namespace jetmatch {
 namespace {
 
-// A line longer than this, in sides of the picture, gets several gaps and is shared out between
-// the members of a pair.
-constexpr double kLongestEdge = 0.25;
-// How much wider than at other vertices the gap at a concavity is. Biederman cut there above all,
-// so that the cut ends of different parts line up.
-constexpr double kConcavityWidth = 2;
+// A line longer than this, in sides of the picture, is shared out between the members of a pair.
+constexpr double kLongestFeature = 0.25;
+// An edge has one gap, unless it is longer or turns more than this: the eye could not bridge that.
+constexpr double kLongestSpan = 0.5;
+constexpr double kMostSpanTurn = to_radians(135);
 // The share of an edge, at each end, that belongs to the vertex there.
 constexpr double kVertexShare = 0.25;
 // Up to this many parts, every way of halving them is tried.
@@ -45,10 +44,22 @@ std::vector<bool> halve(const std::vector<double>& lengths) {
   return in_first;
 }
 
+// How far a line's direction turns from end to end, judged over short chords.
+double net_turn(std::span<const PixelPoint> points) {
+  constexpr std::size_t kChordSteps = 5;
+  double sum = 0;
+  for (std::size_t i = 2 * kChordSteps; i < points.size(); i += kChordSteps) {
+    const PixelPoint middle = points[i - kChordSteps];
+    sum += turn_between(middle - points[i - 2 * kChordSteps], points[i] - middle);
+  }
+  return std::abs(sum);
+}
+
 }  // namespace
 
 ContourDeletion::ContourDeletion(const Drawing& drawing)
     : drawing_(finely_sampled(drawing)), vertices_(find_vertices(drawing_)) {
+  for (const Vertex& vertex : vertices_) concave_.push_back(vertex.concavity);
   for (std::size_t stroke = 0; stroke < drawing_.size(); ++stroke) add_elements(stroke);
 }
 
@@ -56,13 +67,10 @@ void ContourDeletion::add_elements(std::size_t stroke) {
   const std::vector<PixelPoint>& points = drawing_[stroke].points;
   const std::size_t last = points.size() - 1;
   std::vector<double> distances(points.size(), HUGE_VAL);
-  std::vector<double> widths_away(points.size(), HUGE_VAL);
   std::vector<int> touched(points.size(), -1);
   for (std::size_t i = 0; i <= last; ++i) {
     for (int v = 0; v < std::ssize(vertices_); ++v) {
       const double distance = length(points[i] - vertices_[v].at);
-      widths_away[i] =
-          std::min(widths_away[i], distance / (vertices_[v].concavity ? kConcavityWidth : 1));
       if (distance >= distances[i]) continue;
       distances[i] = distance;
       if (distance <= 2 * kTouching) touched[i] = v;
@@ -77,18 +85,47 @@ void ContourDeletion::add_elements(std::size_t stroke) {
                                distances[end] <= distances[end + 1];
     if (end < last && !passes_vertex) continue;
     const auto count = static_cast<double>(end - first);
-    const double pieces = std::ceil(count * step / kLongestEdge);
+    const double pieces = std::ceil(count * step / kLongestFeature);
     for (std::size_t i = first; i < end; ++i) {
       const double position = (static_cast<double>(i - first) + 0.5) / count * pieces;
       const double piece = std::floor(position);
       const int vertex =
           position < 0.5 ? touched[first] : (position > pieces - 0.5 ? touched[end] : -1);
       elements_.push_back({stroke, i, length(points[i + 1] - points[i]),
-                           (widths_away[i] + widths_away[i + 1]) / 2,
                            edges_ + static_cast<std::size_t>(piece), position - piece, vertex});
     }
     edges_ += static_cast<std::size_t>(pieces);
+    add_spans(std::span(points).subspan(first, end - first + 1), drawing_[stroke].part,
+              {touched[first], touched[end]});
     first = end;
+  }
+}
+
+std::size_t ContourDeletion::joint_at(PixelPoint at, int vertex) {
+  if (vertex >= 0) return vertex;
+  const auto known = std::ranges::find_if(
+      plain_joints_, [&](PixelPoint joint) { return length(joint - at) <= kTouching; });
+  const std::size_t joint = vertices_.size() + (known - plain_joints_.begin());
+  if (joint == concave_.size()) {
+    plain_joints_.push_back(at);
+    concave_.push_back(false);
+  }
+  return joint;
+}
+
+void ContourDeletion::add_spans(std::span<const PixelPoint> edge, int part,
+                                std::array<int, 2> vertices) {
+  const std::size_t steps = edge.size() - 1;
+  const std::size_t count = std::clamp<std::size_t>(
+      cvCeil(std::max(contour_length(edge) / kLongestSpan, net_turn(edge) / kMostSpanTurn)), 1,
+      steps);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * steps / count;
+    const std::size_t last = (i + 1) * steps / count;
+    spans_.push_back({edge.subspan(first, last - first + 1),
+                      part,
+                      {joint_at(edge[first], i == 0 ? vertices[0] : -1),
+                       joint_at(edge[last], i + 1 == count ? vertices[1] : -1)}});
   }
 }
 
@@ -104,10 +141,15 @@ Drawing ContourDeletion::kept(const std::vector<bool>& keep) const {
   return result;
 }
 
-Drawing ContourDeletion::without_lowest(const std::vector<double>& merit, double fraction) const {
+Drawing ContourDeletion::recoverable(double fraction) const {
+  std::vector<double> from_middle;
+  for (const Span& span : spans_) {
+    for (int i = 0; i < span.steps(); ++i)
+      from_middle.push_back(std::abs((i + 0.5) / span.steps() - 0.5));
+  }
   std::vector<std::size_t> order(elements_.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return merit[i]; });
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return from_middle[i]; });
   std::vector<bool> keep(elements_.size(), true);
   double to_delete = fraction * contour_length(drawing_);
   for (const std::size_t i : order) {
@@ -118,16 +160,14 @@ Drawing ContourDeletion::without_lowest(const std::vector<double>& merit, double
   return kept(keep);
 }
 
-Drawing ContourDeletion::recoverable(double fraction) const {
-  std::vector<double> from_middle;
-  for (const Element& element : elements_) from_middle.push_back(std::abs(element.along - 0.5));
-  return without_lowest(from_middle, fraction);
-}
-
 Drawing ContourDeletion::nonrecoverable(double fraction) const {
-  std::vector<double> from_vertex;
-  for (const Element& element : elements_) from_vertex.push_back(element.vertex_distance);
-  return without_lowest(from_vertex, fraction);
+  const std::vector<Cuts> cuts = misleading_cuts(spans_, concave_, fraction);
+  std::vector<bool> keep;
+  for (std::size_t s = 0; s < spans_.size(); ++s) {
+    const int steps = spans_[s].steps();
+    for (int i = 0; i < steps; ++i) keep.push_back(i >= cuts[s][0] && i < steps - cuts[s][1]);
+  }
+  return kept(keep);
 }
 
 ComplementaryPair ContourDeletion::split(std::vector<bool> in_first) const {

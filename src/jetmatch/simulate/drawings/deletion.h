@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "jetmatch/simulate/drawings/misleading_cuts.h"
 #include "jetmatch/simulate/drawings/vertices.h"
 
 namespace jetmatch {
@@ -15,12 +16,15 @@ using ComplementaryPair = std::array<Drawing, 2>;
 class ContourDeletion {
  public:
   explicit ContourDeletion(const Drawing& drawing);
+  // Its spans point into its drawing.
+  ContourDeletion(const ContourDeletion&) = delete;
+  ContourDeletion& operator=(const ContourDeletion&) = delete;
 
   [[nodiscard]] const std::vector<Vertex>& vertices() const { return vertices_; }
 
   // Gaps in the middle of edges, which a smooth continuation bridges. Every vertex stays.
   [[nodiscard]] Drawing recoverable(double fraction) const;
-  // Gaps round vertices, twice as wide at concavities. Needs at least one vertex.
+  // Gaps as long, but round the vertices, and placed so that the wrong ends line up.
   [[nodiscard]] Drawing nonrecoverable(double fraction) const;
   // Each has every other vertex and every other edge of every part.
   [[nodiscard]] ComplementaryPair feature_deleted() const;
@@ -33,8 +37,6 @@ class ContourDeletion {
     std::size_t stroke;
     std::size_t index;
     double length;
-    // To the nearest vertex, in widths of that vertex's gap.
-    double vertex_distance;
     // Which edge it is on, and how far along it, 0..1. Long lines count as several edges.
     std::size_t edge;
     double along;
@@ -43,7 +45,8 @@ class ContourDeletion {
   };
 
   void add_elements(std::size_t stroke);
-  [[nodiscard]] Drawing without_lowest(const std::vector<double>& merit, double fraction) const;
+  void add_spans(std::span<const PixelPoint> edge, int part, std::array<int, 2> vertices);
+  [[nodiscard]] std::size_t joint_at(PixelPoint at, int vertex);
   [[nodiscard]] Drawing kept(const std::vector<bool>& keep) const;
   [[nodiscard]] ComplementaryPair split(std::vector<bool> in_first) const;
 
@@ -51,6 +54,11 @@ class ContourDeletion {
   std::vector<Vertex> vertices_;
   std::vector<Element> elements_;
   std::size_t edges_ = 0;
+  // Each gets one gap. Their steps are the elements, in order.
+  std::vector<Span> spans_;
+  // Spans end at joints: the vertices, and then these.
+  std::vector<PixelPoint> plain_joints_;
+  std::vector<bool> concave_;
 };
 
 }  // namespace jetmatch

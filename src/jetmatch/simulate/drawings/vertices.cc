@@ -22,11 +22,6 @@ constexpr int kOutlineSidePx = 256;
 constexpr int kConcavityArmPx = 10;
 constexpr double kConcavityTurn = to_radians(30);
 
-// Clockwise on the screen.
-double turn(PixelPoint in, PixelPoint out) {
-  return std::atan2(in.x * out.y - in.y * out.x, dot(in, out));
-}
-
 // Points at which measure(turn) peaks above `least`.
 template <class Measure>
 std::vector<PixelPoint> sharpest(std::span<const PixelPoint> points, bool closed, int arm,
@@ -38,8 +33,8 @@ std::vector<PixelPoint> sharpest(std::span<const PixelPoint> points, bool closed
   };
   std::vector<double> turns(count);
   for (int i = 0; i < count; ++i) {
-    turns[i] =
-        measure(turn(points[i] - points[index(i - arm)], points[index(i + arm)] - points[i]));
+    turns[i] = measure(
+        turn_between(points[i] - points[index(i - arm)], points[index(i + arm)] - points[i]));
   }
   if (!closed) turns.front() = turns.back() = 0;
   std::vector<PixelPoint> peaks;
@@ -70,8 +65,8 @@ bool segments_cross(const Sample& a, const Sample& b) {
   if (a.from_end() <= kCornerArm / 2 || b.from_end() <= kCornerArm / 2) return false;
   const auto straddles = [](const Sample& line, const Sample& other) {
     const PixelPoint along = line.stroke->points[line.index + 1] - line.at;
-    return (turn(along, other.at - line.at) > 0) !=
-           (turn(along, other.stroke->points[other.index + 1] - line.at) > 0);
+    return (turn_between(along, other.at - line.at) > 0) !=
+           (turn_between(along, other.stroke->points[other.index + 1] - line.at) > 0);
   };
   return straddles(a, b) && straddles(b, a);
 }
@@ -81,7 +76,7 @@ bool ends_at_vertex(const Sample& end, const Sample& other) {
   if (end.from_end() > 0) return false;
   constexpr int kTouchingSamples = static_cast<int>(kTouching / kSampleSpacing) + 1;
   return other.from_end() > kTouchingSamples ||
-         std::abs(turn(-1 * end.inwards(), other.inwards())) >= kCornerTurn;
+         std::abs(turn_between(-1 * end.inwards(), other.inwards())) >= kCornerTurn;
 }
 
 std::vector<Vertex> junctions(const Drawing& drawing) {
@@ -136,6 +131,10 @@ PixelPoint nearest_point(const Drawing& drawing, PixelPoint to) {
 }
 
 }  // namespace
+
+double turn_between(PixelPoint in, PixelPoint out) {
+  return std::atan2(in.x * out.y - in.y * out.x, dot(in, out));
+}
 
 Drawing finely_sampled(const Drawing& drawing) {
   Drawing result;

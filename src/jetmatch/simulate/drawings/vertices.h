@@ -15,6 +15,9 @@ struct Vertex {
   bool concavity = false;
 };
 
+// From one direction to another, clockwise on the screen.
+[[nodiscard]] double turn_between(PixelPoint in, PixelPoint out);
+
 // The same strokes, with points evenly spaced about 1/500 of the side apart.
 [[nodiscard]] Drawing finely_sampled(const Drawing& drawing);
 
