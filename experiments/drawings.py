@@ -12,6 +12,7 @@ Model: TypeAlias = Mapping[str, Any]
 #: {version: one picture of each object}
 Versions: TypeAlias = dict[str, list[Array]]
 
+PAPER: Model = {"preset": "kalocsai-paper"}
 HIS_MODELS: dict[str, Model] = {
     "no field": {},
     "narrow": {"field": "narrow"},
@@ -24,20 +25,21 @@ def versions_of(stimuli: jetmatch.Stimuli) -> Versions:
     return {version: list(pictures.values()) for version, pictures in stimuli.images.items()}
 
 
-def objects(study: Study, turn: float = 0) -> Versions:
+def objects(study: Study, turn: float = 0, deleted: float = 0.5) -> Versions:
     """The objects that results are reported on. No constant was chosen on them."""
-    return versions_of(jetmatch.stimuli(objects=3 if study.quick else 36, turn=turn))
+    return versions_of(
+        jetmatch.stimuli(objects=3 if study.quick else 36, turn=turn, deleted=deleted)
+    )
 
 
 def similarities(stored: Sequence[Array], probes: Sequence[Sequence[Array]], model: Model) -> Array:
-    """(sets of probes, probes, stored drawings), under the `kalocsai` preset changed by `model`."""
+    """(sets of probes, probes, stored drawings), under the paper's model changed by `model`."""
     pictures = [picture for group in probes for picture in group]
     ranks = jetmatch.identify(
         {str(i): picture for i, picture in enumerate(pictures)},
         {str(i): picture for i, picture in enumerate(stored)},
-        preset="kalocsai",
         top=0,
-        **model,
+        **{**PAPER, **model},
     ).table
     scores = np.empty((len(pictures), len(stored)))
     scores[np.array(ranks["probe"], int), np.array(ranks["match"], int)] = ranks["score"]
@@ -55,7 +57,7 @@ def recognised(scores: Array) -> str:
 
 def likeness(stored: Sequence[Array], probes: Sequence[Sequence[Array]], model: Model) -> Array:
     """own(similarities(...)), a few objects at a time, which spares most of the other matches."""
-    batches = [slice(first, first + 9) for first in range(0, len(stored), 9)]
+    batches = [slice(first, first + 2) for first in range(0, len(stored), 2)]
     return np.hstack([own(similarities(stored[b], [p[b] for p in probes], model)) for b in batches])
 
 

@@ -1,7 +1,19 @@
-"""Kalocsai, Figs 4, 11 and 12: contour-deleted drawings, with and without extension fields."""
+"""Kalocsai, Figs 4 to 12: contour-deleted drawings, with and without extension fields."""
 
 import numpy as np
-from drawings import FIELDS, Model, Versions, draw_means, objects, own, recognised, similarities
+from drawings import (
+    FIELDS,
+    HIS_MODELS,
+    PAPER,
+    Model,
+    Versions,
+    draw_means,
+    objects,
+    own,
+    recognised,
+    similarities,
+)
+from findings import PAIRED_OBJECTS, Finding, on_complements, on_deletion
 from study import Array, Study, main, paired_t, panels
 
 import jetmatch
@@ -10,19 +22,16 @@ MODELS: dict[str, Model] = {
     **FIELDS,
     "narrow, end-stopping": {"field": "narrow", "end_stopping": 1},
     "narrow, inhibition": {"field": "narrow", "inhibition": 1},
+    **{f"kalocsai, {name}": {"preset": "kalocsai", **model} for name, model in HIS_MODELS.items()},
 }
-PUBLISHED_RECOVERABLE_T = {"no field": 0.64, "narrow": 4.8, "broad": 9.09}
-PUBLISHED_COMPLEMENT_T = {"no field": 3.04, "narrow": 8.54, "broad": 9.12}
-PAIRED_OBJECTS = 18
 
 
-def row(name: str, scores: Array, published: dict[str, float]) -> list[object]:
+def row(name: str, scores: Array) -> list[object]:
     first, second = own(scores)
     return [
         name,
         f"{first.mean():.3f}, {second.mean():.3f}",
         paired_t(first, second),
-        published.get(name, ""),
         ", ".join(map(recognised, scores)),
     ]
 
@@ -35,60 +44,30 @@ def complements(versions: Versions, model: Model) -> Array:
     return np.vstack([similarities(first, [second], model) for first, second in members])
 
 
-def other_comparisons(study: Study, deleted: dict[str, Array], pairs: dict[str, Array]) -> None:
-    base = own(pairs["no field"])
-    rows = []
-    for name in ("narrow", "broad", "bipole"):
-        gain = own(pairs[name]) - base
-        rows.append(
-            [
-                name,
-                f"{1 - base[0].mean():.3f} to {1 - own(pairs[name])[0].mean():.3f}",
-                f"{gain[0].mean():+.3f}",
-                f"{gain[1].mean():+.3f}; {paired_t(own(pairs[name])[1], base[1])}",
-                paired_t(gain[0], gain[1]),
-            ]
-        )
-    study.table(
-        "What a field adds to complementary pairs",
-        ["field", "lead of the identical image", "feature-deleted", "part-deleted", "difference"],
-        rows,
-    )
-    narrow, broad = (np.subtract(*own(deleted[name])) for name in ("narrow", "broad"))
-    rows = [
-        [
-            "lead of recoverable",
-            f"{narrow.mean():.3f}",
-            f"{broad.mean():.3f}",
-            paired_t(broad, narrow),
-        ]
+def on_activations(versions: Versions) -> list[Finding]:
+    """Fig. 10, which he judges by eye: the correlation of two drawings' summed activations."""
+
+    def summed(picture: Array, model: Model) -> Array:
+        return np.ravel(np.sum(jetmatch.fields(picture, **PAPER, **model).activations, axis=0))
+
+    pairs = list(zip(versions["intact"], versions["recoverable"], strict=True))
+    alike = {
+        name: np.array([np.corrcoef(summed(a, model), summed(b, model))[0, 1] for a, b in pairs])
+        for name, model in HIS_MODELS.items()
+    }
+    words = "makes recoverable activations more like intact ones"
+    return [
+        Finding(f"{n} {words}", "higher", alike[n], alike["no field"]) for n in ("narrow", "broad")
     ]
-    narrow, broad = (own(pairs[name])[0] for name in ("narrow", "broad"))
-    rows += [
-        [
-            "feature-deleted pairs",
-            f"{narrow.mean():.3f}",
-            f"{broad.mean():.3f}",
-            paired_t(broad, narrow),
-        ]
-    ]
-    study.table("Narrow against broad", ["measure", "narrow", "broad", "broad - narrow"], rows)
 
 
-def draw_stimuli(study: Study, versions: Versions) -> None:
-    figure, axes = panels("Generated stimuli (Kalocsai, Figs 1 and 2)", 3, len(versions), 1.5)
-    for i, line in enumerate(axes.reshape(3, -1)):
-        for axis, (name, pictures) in zip(line, versions.items(), strict=True):
-            axis.imshow(pictures[i * len(pictures) // 4], cmap="gray")
-            axis.set(xticks=[], yticks=[], title=name if i == 0 else "")
-    study.save(figure, "kalocsai_figs_1_2")
-
+def draw_workings(study: Study, versions: Versions) -> None:
     shown = {name: versions[name][0] for name in ("recoverable", "nonrecoverable")}
-    found = jetmatch.identify(shown, {"intact": versions["intact"][0]}, preset="kalocsai")
+    found = jetmatch.identify(shown, {"intact": versions["intact"][0]}, **PAPER)
     found.save_lattices(study.out / "kalocsai_fig_4")
     for name, model in FIELDS.items():
         folder = study.out / "kalocsai_figs_5_to_10" / name.replace(" ", "_")
-        jetmatch.fields(shown["recoverable"], preset="kalocsai", out=folder, **model)
+        jetmatch.fields(shown["recoverable"], out=folder, **PAPER, **model)
 
 
 def run(study: Study) -> None:
@@ -97,28 +76,43 @@ def run(study: Study) -> None:
     probes = [versions["recoverable"], versions["nonrecoverable"]]
     deleted = {name: similarities(versions["intact"], probes, m) for name, m in MODELS.items()}
     pairs = {name: complements(versions, model) for name, model in MODELS.items()}
-    columns = ["model", "similarity", "paired test", "his t", "recognised"]
+    of_deleted = {name: own(deleted[name]) for name in HIS_MODELS}
+    of_pairs = {name: own(pairs[name]) for name in HIS_MODELS}
+    study.table(
+        "Kalocsai's findings, with his model",
+        ["finding", "difference", "t", "his t", "replicated"],
+        [
+            [f.words, f.interval, f"{f.t:.1f}", f.his_t or "", "yes" if f.replicated else "no"]
+            for f in on_deletion(of_deleted) + on_complements(of_pairs) + on_activations(versions)
+        ],
+    )
+    columns = ["model", "similarity", "paired test", "recognised"]
     study.table(
         "Kalocsai, Fig. 11: recoverable, then nonrecoverable, against intact",
         columns,
-        [row(name, scores, PUBLISHED_RECOVERABLE_T) for name, scores in deleted.items()],
+        [row(name, scores) for name, scores in deleted.items()],
     )
     study.table(
         "Kalocsai, Fig. 12: feature-deleted, then part-deleted, against the complement",
         columns,
-        [row(name, scores, PUBLISHED_COMPLEMENT_T) for name, scores in pairs.items()],
+        [row(name, scores) for name, scores in pairs.items()],
     )
-    other_comparisons(study, deleted, pairs)
+    members = versions["features_a"][:PAIRED_OBJECTS]
+    checks = {
+        name: similarities(members, [members, [np.full_like(p, 255) for p in members]], model)
+        for name, model in HIS_MODELS.items()
+    }
+    study.table(
+        "Feature-deleted drawings against themselves and an empty page",
+        ["model", "identical image recognised", "empty page, at most"],
+        [[name, recognised(same), f"{empty.max():.3f}"] for name, (same, empty) in checks.items()],
+    )
 
     figure, (left, right) = panels("Kalocsai, Figs 11 and 12, on generated objects", 1, 2, 4.4)
-    draw_means(
-        left, {name: own(s) for name, s in deleted.items()}, ["recoverable", "nonrecoverable"]
-    )
-    draw_means(
-        right, {name: own(s) for name, s in pairs.items()}, ["feature-deleted", "part-deleted"]
-    )
+    draw_means(left, of_deleted, ["recoverable", "nonrecoverable"])
+    draw_means(right, of_pairs, ["feature-deleted", "part-deleted"])
     study.save(figure, "kalocsai_figs_11_12")
-    draw_stimuli(study, versions)
+    draw_workings(study, versions)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from study import Array, Study, main, paired_t, panels
 
 # The weights are not tuned. They run from a slight addition to one that dominates the jet.
 MODELS: dict[str, Model] = {
-    "kalocsai": {},
+    "his model": {},
     "end-stopping 1": {"end_stopping": 1},
     "vertices 1": {"vertices": 1},
     "vertices 4": {"vertices": 4},
@@ -73,7 +73,7 @@ def rotation_in_depth(study: Study) -> dict[str, Array]:
         scores = similarities(stored, turned, model)
         others = np.where(np.eye(len(stored)), np.nan, scores)
         leads[name] = (own(scores) - np.nanmean(others, axis=2)) / np.nanstd(others, axis=2)
-        change = "" if not model else paired_t(leads[name].mean(0), leads["kalocsai"].mean(0))
+        change = "" if not model else paired_t(leads[name].mean(0), leads["his model"].mean(0))
         rows.append([name, *map(recognised, scores), f"{leads[name].mean():.2f}", change])
     study.table(
         "Generated objects turned in depth",
@@ -81,7 +81,7 @@ def rotation_in_depth(study: Study) -> dict[str, Array]:
             "model",
             *(f"recognised at {turn}°" for turn in TURNS_DEG),
             "lead, SD",
-            "against kalocsai",
+            "against his model",
         ],
         rows,
     )

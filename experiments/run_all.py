@@ -1,8 +1,11 @@
 """Every experiment of both papers, and the steps past them."""
 
 import kalocsai_constants
+import kalocsai_controls
 import kalocsai_deletion
+import kalocsai_people
 import kalocsai_polygons
+import kalocsai_stimuli
 import kalocsai_vertices
 import okada_classification
 import okada_distance
@@ -16,7 +19,10 @@ if __name__ == "__main__":
         okada_distance.run,
         okada_registration.run,
         okada_open_questions.run,
+        kalocsai_stimuli.run,
         kalocsai_deletion.run,
+        kalocsai_controls.run,
+        kalocsai_people.run,
         kalocsai_constants.run,
         kalocsai_polygons.run,
         kalocsai_vertices.run,
