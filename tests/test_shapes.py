@@ -100,7 +100,7 @@ def test_a_padded_lattice_equals_the_same_pixels_of_the_full_field(cli, tmp_path
 
 def test_nodes_of_a_resized_image_are_given_in_its_own_pixels(cli, tmp_path):
     image, out = save(tmp_path / "a.png", texture(3, (384, 768))), tmp_path / "jets.csv"
-    cli("jets", image, "--size", 128, "--at", "603,100", "--out", out)
+    cli("jets", image, "--size", 128, "--fit", "stretch", "--at", "603,100", "--out", out)
     first = rows(out)[0]
     assert (first["resized_x"], first["resized_y"], first["y"]) == ("100", "33", "100")
     assert abs(int(first["x"]) - 603) <= 1
@@ -200,6 +200,52 @@ def test_the_same_drawing_saved_in_other_ways_is_the_same(cli, tmp_path, model):
     assert matrix(tmp_path / "m.csv") == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.parametrize("preset", ["default", "okada", "kalocsai", "kalocsai-paper", "bob"])
+def test_an_empty_page_has_nothing_in_common_with_a_drawing(cli, tmp_path, preset):
+    page = np.full((256, 256), 255, np.uint8)
+    save(tmp_path / "in" / "empty.png", page)
+    page[:128, :128] = drawing(1)
+    save(tmp_path / "in" / "lines.png", page)
+    cli("compare", tmp_path / "in", "--preset", preset, "--out", tmp_path / "m.csv")
+    assert matrix(tmp_path / "m.csv")[0, 1] < 0.05
+
+
+def test_the_papers_preset_is_its_equation_3(cli, tmp_path):
+    flags, jets = ["--preset", "kalocsai-paper"], []
+    for seed in (1, 2):
+        image = save(
+            tmp_path / "in" / f"{seed}.png",
+            texture(seed) // (1 + np.arange(128, dtype=np.uint8) // 8),
+        )
+        cli("jets", image, *flags, "--out", tmp_path / "j.npy")
+        jets.append(np.load(tmp_path / "j.npy").reshape(100, 24))
+    cosines = (jets[0] * jets[1]).sum(axis=1) / np.prod(np.linalg.norm(jets, axis=2), axis=0)
+    cli("compare", tmp_path / "in", *flags, "--match", "fixed", "--out", tmp_path / "m.csv")
+    assert matrix(tmp_path / "m.csv")[0, 1] == pytest.approx(cosines.mean(), abs=1e-4)
+
+
+def test_pictures_keep_their_proportions(cli, tmp_path):
+    for width in (128, 384):
+        image = Image.new("L", (width, 128), 255)
+        ImageDraw.Draw(image).ellipse([0.1 * width, 13, 0.9 * width, 115], fill=0)
+        save(tmp_path / "in" / f"{width}.png", np.array(image))
+    for flags, alike in [([], False), (["--fit", "stretch"], True)]:
+        cli("compare", tmp_path / "in", *flags, "--out", tmp_path / "m.csv")
+        assert (matrix(tmp_path / "m.csv")[0, 1] > 0.9) == alike
+
+
+@pytest.mark.parametrize("flags", [[], ["--preset", "default"]])
+def test_a_gallery_of_the_first_version_gives_what_it_gave(cli, data, tmp_path, flags):
+    folder, out = data.parent / "released" / "43fccac", tmp_path / "out.csv"
+    if not folder.is_dir():
+        pytest.skip("needs the files that earlier releases stored")
+    probe = data / "shapes" / "orl_faces" / "s3" / "2.pgm"
+    cli("identify", probe, "--gallery", folder / "faces.gallery", *flags, "--out", out)
+    found, expected = rows(out), rows(folder / "expected_ranks.csv")
+    assert [row["match"] for row in found] == [row["match"] for row in expected]
+    assert column(found, "score") == pytest.approx(column(expected, "score"), abs=2e-6)
+
+
 def test_distance_does_not_depend_on_bit_depth(cli, tmp_path):
     save(tmp_path / "in" / "a.png", texture(7))
     save(tmp_path / "in" / "b.png", texture(7).astype(np.uint16) * 257)
@@ -258,7 +304,7 @@ def test_a_saved_gallery_refuses_other_settings_and_damage(cli, tmp_path, galler
         (whole[:-4], "damaged"),
         (whole[:-4] + b"oops", "damaged"),
         (whole[:40], "damaged"),
-        (whole.replace(b'"version":1', b'"version":2'), "version 2"),
+        (whole.replace(b'"version":2', b'"version":3'), "version 3"),
     ]:
         saved.write_bytes(content)
         assert message in refusal()

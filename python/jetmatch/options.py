@@ -12,7 +12,7 @@ class Running(TypedDict, total=False):
 
 
 class DescriptionOptions(Running, total=False):
-    preset: Literal["default", "okada", "kalocsai", "biederman", "bob"]
+    preset: Literal["default", "okada", "kalocsai", "biederman", "bob", "kalocsai-paper"]
     size: int
     fit: Literal["stretch", "pad"]
     grey: Literal["luminance", "mean"]
@@ -56,6 +56,7 @@ class MatchOptions(DescriptionOptions, total=False):
         "phase-diff",
         "phase-diff-canberra",
     ]
+    blank_nodes: Literal["ignore", "agree"]
     search: float
     search_step: float
     node_reach: float

@@ -135,9 +135,7 @@ std::vector<DescribedImage> notes_of(const Gallery& gallery) {
 }
 
 void warn_if_blank(const Graph& graph, const std::string& name, Run& run) {
-  for (int node = 0; node < graph.size(); ++node) {
-    if (!is_blank(graph, node)) return;
-  }
+  if (!is_blank(graph)) return;
   run.warn(name + " is blank at every node, so its scores say nothing about shape.");
 }
 

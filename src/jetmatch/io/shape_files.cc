@@ -17,7 +17,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kSettingsVersion = 1;
-constexpr int kGalleryVersion = 1;
+constexpr int kGalleryVersion = 2;
 constexpr std::string_view kGalleryMagic = "jetmatch gallery\n";
 static_assert(std::endian::native == std::endian::little);
 
@@ -65,6 +65,13 @@ ShapeModel model_of(const Json& json) {
   return model;
 }
 
+// With the parameters that later versions added, at the values that give what the gallery gave.
+Json upgraded_model(const Json& header) {
+  Json model = header.at("model");
+  if (header.at("version") == 1) model.update({{"blank_nodes", "agree"}});
+  return model;
+}
+
 std::string dumped(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -93,7 +100,7 @@ Gallery parse_gallery(std::istream& file, std::uintmax_t file_size) {
         "gallery again from its images.",
         found, kGalleryVersion));
   }
-  Gallery gallery{model_of(header.at("model"))};
+  Gallery gallery{model_of(upgraded_model(header))};
   const ShapeModel& model = gallery.model;
   const std::size_t nodes = static_cast<std::size_t>(model.grid) * model.grid;
   const std::size_t jet_size = unit_jet_size(model.channels());

@@ -12,6 +12,8 @@ namespace {
 
 // Added to Canberra's denominator, so that two zeros are alike.
 constexpr float kLeastSum = 1e-9F;
+// The similarity of a node that weighs less fades to 0, before rounding could decide it.
+constexpr double kLeastWeight = 1e-3;
 
 double canberra(const Graph& a, const Graph& b, int node) {
   const std::span<const float> x = a.jet(node);
@@ -48,19 +50,34 @@ double node_similarity(const Graph& a, const Graph& b, int node, Metric metric,
 
 }  // namespace
 
-double compare_graphs(const Graph& a, const Graph& b, Metric metric, std::span<float> of_nodes) {
-  if (metric == Metric::kEuclidean) {
+bool is_blank(const Graph& graph) {
+  for (int node = 0; node < graph.size(); ++node) {
+    if (!is_blank(graph, node)) return false;
+  }
+  return true;
+}
+
+GraphScore compare_graphs(const Graph& a, const Graph& b, const ShapeModel& model,
+                          std::span<float> of_nodes) {
+  if (model.is_distance()) {
     jet_math::squared_distances({a.unit_jets.data(), a.lengths.data()},
                                 {b.unit_jets.data(), b.lengths.data()}, a.size(), a.channels,
                                 unit_jet_size(a.channels), of_nodes.data());
-    return std::sqrt(std::accumulate(of_nodes.begin(), of_nodes.end(), 0.0));
+    return {std::sqrt(std::accumulate(of_nodes.begin(), of_nodes.end(), 0.0)), 1.0 * a.size()};
   }
   const Carriers carriers = a.responses.empty() ? Carriers() : Carriers(a.bank);
+  const bool blanks_agree = model.blank_nodes == BlankNodes::kAgree || (is_blank(a) && is_blank(b));
+  double sum = 0;
+  double weight = 0;
   for (int node = 0; node < a.size(); ++node) {
-    of_nodes[node] =
-        static_cast<float>(std::clamp(node_similarity(a, b, node, metric, carriers), -1.0, 1.0));
+    const double both_blank = blanks_agree ? 0 : a.jet(node)[a.channels] * b.jet(node)[b.channels];
+    const double alike =
+        std::clamp(node_similarity(a, b, node, model.metric, carriers), -1.0, 1.0) - both_blank;
+    of_nodes[node] = static_cast<float>(alike / std::max(1 - both_blank, kLeastWeight));
+    sum += alike;
+    weight += 1 - both_blank;
   }
-  return std::accumulate(of_nodes.begin(), of_nodes.end(), 0.0) / a.size();
+  return {sum / weight, weight};
 }
 
 }  // namespace jetmatch

@@ -6,12 +6,21 @@
 
 namespace jetmatch {
 
+struct GraphScore {
+  // The mean similarity, or the distance between all the raw values.
+  double value = 0;
+  // How many nodes that mean is over.
+  double nodes = 0;
+};
+
 // Compares two graphs node by node, and writes each node's similarity, or its squared distance for
-// kEuclidean. Returns the mean similarity, or the distance between all the raw values.
+// kEuclidean. The other measures are those of bob.ip.gabor, on jets of unit length.
 //
-// The measures other than kEuclidean are those of bob.ip.gabor, on jets of unit length. Under each,
-// two blank jets have a similarity of 1.
-double compare_graphs(const Graph& a, const Graph& b, Metric metric, std::span<float> of_nodes);
+// A blank jet has nothing in common with any other. With BlankNodes::kIgnore, a node loses its
+// weight as both its jets fade, so that shared emptiness is no likeness. Only two graphs that are
+// blank throughout still agree.
+GraphScore compare_graphs(const Graph& a, const Graph& b, const ShapeModel& model,
+                          std::span<float> of_nodes);
 
 // How much of a node's unit jet is its blank level: 1 for no structure, near 0 for plenty.
 [[nodiscard]] inline float blankness(const Graph& graph, int node) {
@@ -22,5 +31,7 @@ double compare_graphs(const Graph& a, const Graph& b, Metric metric, std::span<f
 [[nodiscard]] inline bool is_blank(const Graph& graph, int node) {
   return blankness(graph, node) > 0.5F;
 }
+
+[[nodiscard]] bool is_blank(const Graph& graph);
 
 }  // namespace jetmatch

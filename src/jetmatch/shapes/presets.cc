@@ -38,6 +38,7 @@ ShapeModel okada() {
            .vertices = 0,
            .match = Match::kFixed,
            .metric = Metric::kCosine,
+           .blank_nodes = BlankNodes::kIgnore,
            .search = 0.125,
            .search_step = 1.0 / 32,
            .node_reach = 1.0 / 16,
@@ -49,6 +50,7 @@ ShapeModel okada() {
 ShapeModel bob() {
   ShapeModel model = okada();
   model.size = 0;
+  model.fit = Framing::kPad;
   model.gain = 1;
   model.grid = 10;
   return model;
@@ -70,7 +72,8 @@ ShapeModel biederman(const ModelOptions& options) {
 }
 
 // Kalocsai gives the cosine part, 3 x 8 kernels, the lattice and the strain. The rest is ours.
-ShapeModel kalocsai() {
+// Only a jet of next to no length is blank, where his eq. 3 would divide by zero.
+ShapeModel kalocsai_paper() {
   ShapeModel model = okada();
   model.size = 128;
   model.fit = Framing::kPad;
@@ -78,7 +81,6 @@ ShapeModel kalocsai() {
   model.sigma = pi;
   model.k_step = 0.5;
   model.cells = Cells::kCosine;
-  model.blank = 0.4;
   model.grid = 10;
   model.sampling = 1;
   model.match = Match::kElastic;
@@ -90,9 +92,17 @@ ShapeModel kalocsai() {
   return model;
 }
 
+// Faint responses far from any line do not count.
+ShapeModel kalocsai() {
+  ShapeModel model = kalocsai_paper();
+  model.blank = 0.4;
+  return model;
+}
+
 ShapeModel measured_best() {
   ShapeModel model = okada();
   model.size = 128;
+  model.fit = Framing::kPad;
   model.sigma = std::numbers::sqrt2 * pi;
   model.k_step = 0.6;
   model.border = Border::kPad;
@@ -111,6 +121,8 @@ ShapeModel preset_model(Preset preset, const ModelOptions& options) {
       return okada();
     case Preset::kKalocsai:
       return kalocsai();
+    case Preset::kKalocsaiPaper:
+      return kalocsai_paper();
     case Preset::kBiederman:
       return biederman(options);
     case Preset::kBob:

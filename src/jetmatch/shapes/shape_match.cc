@@ -27,7 +27,7 @@ ShapeMatch match_shape(const Graph& stored, const Description& probe, const Shap
   ShapeMatch match{.node_scores = std::vector<float>(stored.size())};
   if (model.match == Match::kFixed) {
     match.nodes = probe.graph.lattice.nodes();
-    match.score = compare_graphs(stored, probe.graph, model.metric, match.node_scores);
+    match.score = compare_graphs(stored, probe.graph, model, match.node_scores).value;
     return match;
   }
 
@@ -55,11 +55,11 @@ ShapeMatch match_shape(const Graph& stored, const Description& probe, const Shap
                        .precision = kPrecision * step});
     match.nodes = std::move(elastic.nodes);
     match.strain = elastic.strain;
-    strain_cost = elastic.similarity + elastic.cost / stored.size();
+    strain_cost = elastic.similarity * stored.size() + elastic.cost;
   }
-  match.score = compare_graphs(stored, sample_graph(field, stored.lattice, match.nodes),
-                               model.metric, match.node_scores);
-  if (!model.is_distance()) match.score -= strain_cost;
+  const GraphScore found = compare_graphs(stored, sample_graph(field, stored.lattice, match.nodes),
+                                          model, match.node_scores);
+  match.score = found.value - (model.is_distance() ? 0 : strain_cost / found.nodes);
   for (PixelPoint& node : match.nodes) node = node - probe.offset;
   return match;
 }

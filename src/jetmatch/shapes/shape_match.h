@@ -8,7 +8,7 @@ namespace jetmatch {
 
 struct ShapeMatch {
   // The metric's value. For an elastic match, a similarity is less the cost of the strain, so that
-  // with the cosine it is minus Kalocsai's eq. 5 over the number of nodes.
+  // with the cosine it is minus Kalocsai's eq. 5 over the number of nodes that count.
   double score = 0;
   // Mean over edges, in squared pixels.
   double strain = 0;

@@ -20,6 +20,7 @@ TEST(ShapeMatch, CostsNoMoreThanTheRandomWalkOnLineDrawings) {
   };
   ModelOptions changes{.preset = Preset::kKalocsai};
   changes.search = 0;
+  changes.blank_nodes = BlankNodes::kAgree;
   const ShapeModel model = resolve(changes);
   const ShapeEncoder encoder(model);
   const ElasticOptions options{

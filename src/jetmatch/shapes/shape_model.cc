@@ -29,7 +29,9 @@ std::pair<double, double> lattice_axis(const ShapeModel& model, int side) {
 
 }  // namespace
 
-Words words(Preset) { return {"default", "okada", "kalocsai", "biederman", "bob"}; }
+Words words(Preset) {
+  return {"default", "okada", "kalocsai", "biederman", "bob", "kalocsai-paper"};
+}
 Words words(Framing) { return {"stretch", "pad"}; }
 Words words(Grey) { return {"luminance", "mean"}; }
 Words words(Turn) { return {"clockwise", "anticlockwise"}; }
@@ -38,6 +40,7 @@ Words words(Cells) { return {"complex", "simple", "cosine"}; }
 Words words(FieldKind) { return {"none", "narrow", "broad", "bipole"}; }
 Words words(Match) { return {"elastic", "rigid", "fixed"}; }
 Words words(Strain) { return {"vector", "length"}; }
+Words words(BlankNodes) { return {"ignore", "agree"}; }
 Words words(Metric) {
   return {"cosine",    "euclidean",  "canberra",           "abs-phase",
           "disparity", "phase-diff", "phase-diff-canberra"};

@@ -12,7 +12,7 @@
 
 namespace jetmatch {
 
-enum class Preset { kDefault, kOkada, kKalocsai, kBiederman, kBob };
+enum class Preset { kDefault, kOkada, kKalocsai, kBiederman, kBob, kKalocsaiPaper };
 // How an image that is not square is brought to the model's size.
 enum class Framing { kStretch, kPad };
 // How colour becomes grey.
@@ -27,6 +27,8 @@ enum class Cells {
   kCosine,   // The positive part of the real part, with the image's lines made bright.
 };
 enum class Match { kElastic, kRigid, kFixed };
+// What a node counts for where both images are blank.
+enum class BlankNodes { kIgnore, kAgree };
 enum class Metric {
   kCosine,
   kEuclidean,
@@ -49,6 +51,7 @@ using Words = std::vector<std::string>;
 [[nodiscard]] Words words(Match);
 [[nodiscard]] Words words(Strain);
 [[nodiscard]] Words words(Metric);
+[[nodiscard]] Words words(BlankNodes);
 
 // How shapes are described and compared. for_each_parameter gives each one's meaning and range.
 template <template <class> class Slot>
@@ -81,6 +84,7 @@ struct ShapeParameters {
 
   Slot<Match> match;
   Slot<Metric> metric;
+  Slot<BlankNodes> blank_nodes;
   Slot<double> search;
   Slot<double> search_step;
   Slot<double> node_reach;
@@ -186,6 +190,8 @@ void for_each_matching_parameter(const Visit& visit, Sets&... sets) {
   using P = Parameter;
   visit(P{"match", "Whether the lattice bends, slides or stays"}, sets.match...);
   visit(P{"metric", "How two jets are compared; euclidean is a distance"}, sets.metric...);
+  visit(P{"blank-nodes", "Whether a node that is blank in both images has no weight, or agrees"},
+        sets.blank_nodes...);
   visit(P{"search", "Largest shift of the lattice, as a fraction of the image's side", 0, 1},
         sets.search...);
   visit(P{"search-step", "Spacing of the places tried first, as a fraction of the side", 0.002, 1},

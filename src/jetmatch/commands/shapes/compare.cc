@@ -27,8 +27,10 @@ cv::Mat1f compare_fixed(const Gallery& gallery, Run& run) {
     std::vector<float> of_nodes(gallery.entries.front().graph.size());
     for (int j = first; j < count; ++j) {
       for (int i = first; i <= std::min(j, first + kRowsPerBlock - 1); ++i) {
-        scores(i, j) = scores(j, i) = static_cast<float>(compare_graphs(
-            gallery.entries[i].graph, gallery.entries[j].graph, gallery.model.metric, of_nodes));
+        scores(i, j) = scores(j, i) =
+            static_cast<float>(compare_graphs(gallery.entries[i].graph, gallery.entries[j].graph,
+                                              gallery.model, of_nodes)
+                                   .value);
       }
     }
   });

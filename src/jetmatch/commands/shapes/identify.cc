@@ -15,7 +15,9 @@ namespace {
 // The model to match a saved gallery with. Throws if it would describe probes differently.
 ShapeModel model_for_saved(const Gallery& gallery, const ModelOptions& options,
                            const std::string& file) {
-  const ShapeModel model = options.preset ? resolve(options) : changed(gallery.model, options);
+  // A preset may have changed since the gallery was saved, and naming it again changes nothing.
+  const bool other_preset = options.preset && options.preset != gallery.model.preset;
+  const ShapeModel model = other_preset ? resolve(options) : changed(gallery.model, options);
   for_each_description_parameter(
       [&](const Parameter& parameter, auto saved, auto wanted) {
         if (saved == wanted) return;
