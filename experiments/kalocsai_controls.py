@@ -1,4 +1,4 @@
-"""Do Kalocsai's findings depend on the kernels' scale, or on the length of the gaps?"""
+"""Do Kalocsai's findings depend on the kernels' scale, on blank nodes, or on the gaps' length?"""
 
 import tempfile
 from collections.abc import Mapping
@@ -15,6 +15,11 @@ import jetmatch
 
 # Of the finest kernel, in the model's 128 px picture. The preset's is 4.
 WAVELENGTHS_PX = (3, 4, 6, 8)
+# The `kalocsai` preset's level; and then with two blank nodes counted as alike.
+BLANKS: dict[str, Model] = {
+    "blank 0.4": {"blank": 0.4},
+    "blank 0.4, agree": {"blank": 0.4, "blank_nodes": "agree"},
+}
 DELETED = (0.3, 0.5, 0.7)
 # In the 256 px stimuli.
 DASHES_PX = (8, 16, 32, 64)
@@ -88,13 +93,13 @@ def run(study: Study) -> None:
     print("Kalocsai's stimuli are not available, so this uses simulated stimuli: 36 objects.\n")
     count = 1 if study.quick else None
     versions = objects(study)
-    scales = {f"{px} px": {"k_max": 2 * np.pi / px} for px in WAVELENGTHS_PX[:count]}
+    scales: dict[str, Model] = {f"{px} px": {"k_max": 2 * np.pi / px} for px in WAVELENGTHS_PX}
     report(
         study,
-        "By the finest wavelength",
+        "By the finest wavelength, and the rule for blank nodes",
         {
-            name: deletion_findings(versions, scale) + complement_findings(versions, scale)
-            for name, scale in scales.items()
+            name: deletion_findings(versions, change) + complement_findings(versions, change)
+            for name, change in list((scales | BLANKS).items())[:count]
         },
     )
     report(

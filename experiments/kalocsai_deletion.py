@@ -1,5 +1,7 @@
 """Kalocsai, Figs 4 to 12: contour-deleted drawings, with and without extension fields."""
 
+import warnings
+
 import numpy as np
 from drawings import (
     FIELDS,
@@ -98,10 +100,9 @@ def run(study: Study) -> None:
         [row(name, scores) for name, scores in pairs.items()],
     )
     members = versions["features_a"][:PAIRED_OBJECTS]
-    checks = {
-        name: similarities(members, [members, [np.full_like(p, 255) for p in members]], model)
-        for name, model in HIS_MODELS.items()
-    }
+    probes = [members, [np.full_like(member, 255) for member in members]]
+    with warnings.catch_warnings(action="ignore"):  # They say that the pages are empty.
+        checks = {name: similarities(members, probes, m) for name, m in HIS_MODELS.items()}
     study.table(
         "Feature-deleted drawings against themselves and an empty page",
         ["model", "identical image recognised", "empty page, at most"],
