@@ -48,6 +48,9 @@ def with_matrices(predicted: Array, people: Array) -> Array:
     for shapes, chosen in zip(draws(people.shape[1], 1), draws(len(people), 2), strict=True):
         distinct = shapes[first] != shapes[second]
         a, b = shapes[first][distinct], shapes[second][distinct]
+        if not distinct.any():
+            samples.append(np.nan)
+            continue
         ranks = (stats.rankdata(matrices[:, a, b], axis=1) for matrices in (predicted, people))
         samples.append(correlation(*ranks)[chosen].mean())
     return np.array(samples)

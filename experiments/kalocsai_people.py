@@ -1,7 +1,7 @@
-"""The models against people: naming degraded outlines, and judging how alike shapes are.
+"""The models against people: recognising degraded outlines, and judging how alike shapes are.
 
 Every model is a preset as it stands, and every test that is made is printed. The main test of
-naming is that of children on deleted outlines; adults are nearly always right.
+recognition is that of children on deleted outlines; adults are nearly always right.
 """
 
 import csv
@@ -30,7 +30,7 @@ BASELINES = {"pixels": 0, "pixels, best shift": 10}
 CEILING = "people"
 
 
-class Naming(NamedTuple):
+class Recognition(NamedTuple):
     intact: list[Array]
     #: By version.
     degraded: dict[str, list[Array]]
@@ -52,7 +52,7 @@ def sign_of(model: Model) -> int:
     return -1 if model.get("preset") == "biederman" else 1
 
 
-def their_naming(folder: Path) -> Naming:
+def their_recognition(folder: Path) -> Recognition:
     with (folder / "item_accuracy.csv").open(newline="") as file:
         rows = sorted(csv.DictReader(file), key=lambda row: float(row["objNum"]))
     items = sorted({int(float(row["objNum"])) for row in rows})
@@ -73,22 +73,24 @@ def their_naming(folder: Path) -> Naming:
         for group in ("child", "adult")
         for version in pictures
     }
-    return Naming(intact, pictures, answers)
+    return Recognition(intact, pictures, answers)
 
 
-def simulated_naming(study: Study) -> Naming:
+def simulated_recognition(study: Study) -> Recognition:
     versions = objects(study)
     count = len(versions["intact"])
     answers = np.array([np.random.default_rng(1).uniform(0.4, 1, count), np.full(count, 40)])
-    return Naming(
+    return Recognition(
         versions["intact"], {"deleted": versions["recoverable"]}, {("random", "deleted"): answers}
     )
 
 
-def naming(study: Study) -> dict[str, dict[str, Array]]:
-    """Does an outline's likeness to its intact version say how often people name it?"""
+def recognition(study: Study) -> dict[str, dict[str, Array]]:
+    """Does an outline's likeness to its intact version say how often people recognise it?"""
     folder = study.find("shapes/kornet", "generated objects, with random answers")
-    intact, degraded, answers = their_naming(folder) if folder else simulated_naming(study)
+    intact, degraded, answers = (
+        their_recognition(folder) if folder else simulated_recognition(study)
+    )
     probes = list(degraded.values())
     scores = {name: sign_of(m) * likeness(intact, probes, m) for name, m in MODELS.items()}
     for name, reach in BASELINES.items():
@@ -98,7 +100,7 @@ def naming(study: Study) -> dict[str, dict[str, Array]]:
     for (group, version), (accuracy, trials) in answers.items():
         index = list(degraded).index(version)
         found = {name: with_accuracy(values[index], accuracy) for name, values in scores.items()}
-        results[f"Naming, {group}, {version}"] = found | {
+        results[f"Recognition, {group}, {version}"] = found | {
             CEILING: accuracy_ceiling(accuracy, trials)
         }
     return results
@@ -138,7 +140,7 @@ def report(study: Study, title: str, found: Mapping[str, Array]) -> None:
 
 
 def run(study: Study) -> None:
-    results = naming(study) | judging(study)
+    results = recognition(study) | judging(study)
     figure, axes = panels("Agreement with people", 1, len(results))
     for axis, (title, found) in zip(axes, results.items(), strict=True):
         report(study, title, found)

@@ -182,6 +182,7 @@ def test_groups_are_parts_and_survive_a_round_trip(cli, tmp_path):
         ('<path d="M0 0 X 5"/>', "unknown command"),
         ('<path d="M0 0 L1 1 Z 5"/>', "cannot read"),
         ('<use href="#a"/>', "clones"),
+        ('<path d="M0 0H9" style="transform: scale(2)"/>', "a style moves"),
         ("<g", "not an SVG"),
         ('<path d="M0 0' + " h100 h-100" * 100 + '"/>', "Simplify"),
     ],

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <stdexcept>
 
@@ -108,14 +109,23 @@ Drawing outline_of(pugi::xml_node shape, const Affine2& map, cv::Size2d page) {
   return outline;
 }
 
+// librsvg would paint a shape that a style moves away from the outline that we have for it.
+Affine2 transform_of(pugi::xml_node node) {
+  std::string style = fmt::format(";{}", node.attribute("style").value());
+  std::erase_if(style, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  const std::size_t moved = style.find(";transform:");
+  if (moved != std::string::npos && moved != style.find(";transform:none")) {
+    throw std::runtime_error("a style moves a shape. Give it a transform attribute instead");
+  }
+  return parse_svg_transform(node.attribute("transform").value());
+}
+
 void collect(pugi::xml_node group, const Affine2& outer, cv::Size2d page, int depth,
              std::vector<SvgShape>& shapes) {
   if (depth > kDeepestGroup)
     throw std::runtime_error(fmt::format("its groups lie over {} deep", kDeepestGroup));
   for (const pugi::xml_node node : group.children()) {
-    const auto map = [&] {
-      return outer * parse_svg_transform(node.attribute("transform").value());
-    };
+    const auto map = [&] { return outer * transform_of(node); };
     if (is_one_of(node, {"g", "a"})) {
       collect(node, map(), page, depth + 1, shapes);
     } else if (svg_tag(node) == "svg") {
