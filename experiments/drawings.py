@@ -1,5 +1,6 @@
 """The models under test, and how alike they find drawings."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -30,6 +31,17 @@ def objects(study: Study, turn: float = 0, deleted: float = 0.5) -> Versions:
     return versions_of(
         jetmatch.stimuli(objects=3 if study.quick else 36, turn=turn, deleted=deleted)
     )
+
+
+def snodgrass(study: Study, count: int) -> Versions:
+    """Evenly spaced among the 260 drawings on which the presets' constants were chosen."""
+    count = 3 if study.quick else count
+    folder = study.find("shapes/snodgrass/svg", "the objects in other proportions and views")
+    if folder is None:
+        return versions_of(jetmatch.stimuli(objects=count, seed=2))
+    files = sorted(folder.glob("*.svg"))
+    with warnings.catch_warnings(action="ignore"):  # These drawings have no parts.
+        return versions_of(jetmatch.stimuli(files[:: max(1, len(files) // (count + 1))][:count]))
 
 
 def similarities(stored: Sequence[Array], probes: Sequence[Sequence[Array]], model: Model) -> Array:

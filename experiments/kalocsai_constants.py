@@ -3,29 +3,17 @@
 They are swept on one set of drawings, and the best of each family is then tested on another.
 """
 
-import warnings
 from itertools import product
 
 import numpy as np
-from drawings import Model, Versions, likeness, objects, versions_of
+from drawings import Model, Versions, likeness, objects, snodgrass
 from scipy import stats
 from study import Array, Study, main, paired_t, panels
-
-import jetmatch
 
 FIELDS = ("narrow", "broad", "bipole")
 REACHES_PX = (10, 20, 40)
 GAINS = (1, 4, 16)
 WEIGHTS = (0.5, 2)
-
-
-def tuning_set(study: Study) -> Versions:
-    count = 3 if study.quick else 12
-    folder = study.find("shapes/snodgrass/svg", "the objects in other proportions and views")
-    if folder is None:
-        return versions_of(jetmatch.stimuli(objects=count, seed=2))
-    with warnings.catch_warnings(action="ignore"):  # These drawings have no parts.
-        return versions_of(jetmatch.stimuli(sorted(folder.glob("*.svg"))[: 20 * count : 20]))
 
 
 def both_versions(versions: Versions, model: Model) -> Array:
@@ -44,7 +32,7 @@ def run(study: Study) -> None:
     }
     for option in ("end_stopping", "inhibition"):
         families[option] = [{"field": "bipole", option: weight} for weight in WEIGHTS[: len(gains)]]
-    tuning, held_out = tuning_set(study), objects(study)
+    tuning, held_out = snodgrass(study, 12), objects(study)
     swept = {
         name: np.array(
             [stats.ttest_rel(*both_versions(tuning, model)).statistic for model in models]

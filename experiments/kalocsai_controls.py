@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from contours import Line, read_lines
-from drawings import HIS_MODELS, Model, Versions, likeness, objects
+from drawings import HIS_MODELS, Model, Versions, likeness, objects, snodgrass
 from findings import PAIRED_OBJECTS, Finding, on_complements, on_deletion
 from PIL import Image, ImageDraw
 from study import Array, Study, main, panels
@@ -102,10 +102,12 @@ def run(study: Study) -> None:
             for name, change in list((scales | BLANKS).items())[:count]
         },
     )
+    sets = {f"{share:.0%}": objects(study, deleted=share) for share in DELETED[:count]}
+    sets["Snodgrass"] = snodgrass(study, 64)
     report(
         study,
-        "By the share deleted",
-        {f"{d:.0%}": deletion_findings(objects(study, deleted=d), {}) for d in DELETED[:count]},
+        "By the share deleted, and on other drawings",
+        {name: deletion_findings(drawings, {}) for name, drawings in sets.items()},
     )
     gap_length_alone(study)
 
