@@ -5,6 +5,7 @@
 #include "jetmatch/commands/shapes/fields.h"
 #include "jetmatch/commands/shapes/identify.h"
 #include "jetmatch/commands/shapes/jets.h"
+#include "jetmatch/commands/shapes/pairs.h"
 #include "jetmatch/commands/stimuli/stimuli.h"
 #include "values.h"
 
@@ -27,7 +28,8 @@ nb::tuple table_of(const Result& result) {
 template <auto kMember>
 nb::object jet_array(JetsResult& result) {
   auto& values = result.*kMember;
-  return values.empty() ? nb::none() : view(values.data(), result.shape, nb::find(result));
+  if (values.empty()) return nb::none();
+  return view(values.data(), result.shape_of(values), nb::find(result));
 }
 
 nb::list best_matches(const IdentifyResult& result) {
@@ -47,6 +49,8 @@ void define_shape_commands(nb::module_& module) {
   define_command(module, "jets", jets);
   define_result<JetsResult>(module, "Jets")
       .def("table", table_of<JetsResult>)
+      .def("names", [](const JetsResult& result) { return texts(result.names()); })
+      .def("failures", [](const JetsResult& result) { return texts(result.failures); })
       .def("magnitudes", jet_array<&JetsResult::magnitudes>)
       .def("phases", jet_array<&JetsResult::phases>)
       .def("parts", jet_array<&JetsResult::parts>)
@@ -74,6 +78,12 @@ void define_shape_commands(nb::module_& module) {
         const std::string png = heat_map_png(result);
         return nb::bytes(png.data(), png.size());
       });
+
+  define_command(module, "compare_pairs", compare_pairs);
+  define_result<PairsResult>(module, "Trials")
+      .def("table", [](const PairsResult& result) { return columns_and_rows(result.trials); })
+      .def("summary", [](const PairsResult& result) { return columns_and_rows(result.summary); })
+      .def("failures", [](const PairsResult& result) { return texts(result.failures); });
 
   define_command(module, "identify", identify);
   define_result<IdentifyResult>(module, "Identification")

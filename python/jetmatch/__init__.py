@@ -14,7 +14,7 @@ from .drawings import Stimuli, stimuli
 from .editor import Review, review
 from .microscopy import from_bioio
 from .probes import Tracks, tracks
-from .recognition import BestMatch, Comparison, Identification, compare, identify
+from .recognition import BestMatch, Comparison, Identification, Trials, compare, identify
 from .sections import Placement, Stack, place, stack
 from .table import Row, Table
 
@@ -36,6 +36,7 @@ __all__ = [
     "Stimuli",
     "Table",
     "Tracks",
+    "Trials",
     "__version__",
     "atlas_cut",
     "atlas_fetch",

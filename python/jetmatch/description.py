@@ -1,4 +1,4 @@
-"""Gabor jets and activation fields of one image."""
+"""Gabor jets and activation fields."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._call import PathLike, Result, as_path, run
-from ._images import Image, sources
+from ._images import Image, Images, sources
 from ._keywords import keywords_of
 from .options import DescriptionOptions, JetsOptions
 from .table import Table, Tabular
@@ -25,10 +25,16 @@ class ShapeResult(Result):
 
 
 class Jets(ShapeResult, Tabular):
-    """Arrays are (rows, columns, scales, orientations); for `at`, nodes replace the first two."""
+    """Arrays are (rows, columns, scales, orientations); for `at`, nodes replace the first two.
+
+    Several images add a first axis, along which one that failed has NaN.
+    """
 
     def __init__(self, result: Any, options: Mapping[str, Any], out: PathLike | None) -> None:
         super().__init__(result, options, out)
+        self.names: list[str] = result.names()
+        #: Why each image that failed could not be read.
+        self.failures: list[str] = result.failures()
         self.magnitudes: Floats = result.magnitudes()
         self.phases: Floats | None = result.phases()
         #: For simple cells: the real parts, then the imaginary parts.
@@ -38,7 +44,7 @@ class Jets(ShapeResult, Tabular):
 
     @property
     def nodes(self) -> NDArray[np.int64]:
-        """(nodes, 2): x and y as pixel indices after any resizing, row by row."""
+        """(nodes, 2): x and y as pixel indices after any resizing, image by image, row by row."""
         return np.asarray(self._result.nodes(), np.int64)
 
     @property
@@ -65,7 +71,7 @@ class Fields(ShapeResult):
 
 @keywords_of("jets")
 def describe(
-    image: Image,
+    image: Images,
     *,
     at: Points | None = None,
     phases: bool = True,
@@ -82,7 +88,7 @@ def describe(
 
 @overload
 def jets(
-    image: Image,
+    image: Images,
     *,
     at: Points | None = None,
     phases: Literal[False] = False,
@@ -91,7 +97,7 @@ def jets(
 ) -> Floats: ...
 @overload
 def jets(
-    image: Image,
+    image: Images,
     *,
     at: Points | None = None,
     phases: Literal[True],
@@ -100,7 +106,7 @@ def jets(
 ) -> tuple[Floats, Floats]: ...
 @keywords_of("jets")
 def jets(
-    image: Image,
+    image: Images,
     *,
     at: Points | None = None,
     phases: bool = False,
@@ -111,12 +117,15 @@ def jets(
 
     The nodes are the model's lattice, or every `stride`-th pixel, or the (x, y) pixels in `at`,
     which gives (nodes, scales, orientations). With `phases`, returns (magnitudes, phases).
+    A list, folder or pile of images gives a first axis of images, in their order.
     `out` names a .csv or .npy file to write as well.
     """
     result = describe(image, at=at, phases=phases, out=out, **options)
+    is_list_of_one = isinstance(image, list | tuple) and len(result.names) == 1
+    axis = np.newaxis if is_list_of_one else ...
     if phases and result.phases is not None:
-        return result.magnitudes, result.phases
-    return result.magnitudes
+        return result.magnitudes[axis], result.phases[axis]
+    return result.magnitudes[axis]
 
 
 @keywords_of("fields")

@@ -14,7 +14,7 @@ class Running(TypedDict, total=False):
 class DescriptionOptions(Running, total=False):
     preset: Literal["default", "okada", "kalocsai", "biederman", "bob", "kalocsai-paper"]
     size: int
-    fit: Literal["stretch", "pad"]
+    fit: Literal["stretch", "pad", "inset"]
     grey: Literal["luminance", "mean"]
     scales: int
     orientations: int
@@ -26,6 +26,8 @@ class DescriptionOptions(Running, total=False):
     border: Literal["pad", "wrap"]
     cells: Literal["complex", "simple", "cosine"]
     power: float
+    pooling: float
+    balance: float
     blank: float
     grid: int
     grid_spacing: int
@@ -59,9 +61,12 @@ class MatchOptions(DescriptionOptions, total=False):
     blank_nodes: Literal["ignore", "agree"]
     search: float
     search_step: float
+    rotation_range: float
+    scale_range: float
     node_reach: float
     stiffness: float
     strain: Literal["vector", "length"]
+    effort: Literal["thorough", "quick"]
 
 
 class IdentifyOptions(MatchOptions, total=False):

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._call import PathLike, run
+from ._call import PathLike, as_path, run
 from ._images import Images, sources
 from ._keywords import keywords_of
 from .description import Floats, ShapeResult
@@ -16,17 +16,37 @@ from .table import Table, Tabular
 
 if TYPE_CHECKING:
     import pandas
+    import rsatoolbox
 
 
 class Comparison(ShapeResult):
     def __init__(self, result: Any, options: Mapping[str, Any], out: PathLike | None) -> None:
         super().__init__(result, options, out)
-        #: Files in name order, or arrays in the order given.
+        #: In the order given, with any repeats; a folder's images are in name order.
         self.names: list[str] = result.names()
         #: Symmetric. Larger is more alike, unless the metric is a distance.
         self.scores: Floats = result.scores()
         #: Why each image that is left out could not be read.
         self.failures: list[str] = result.failures()
+
+    @property
+    def rdm(self) -> NDArray[np.float64]:
+        """Dissimilarities, with zeros on the diagonal: the distances, or 1 - the similarities."""
+        scores = self.scores.astype(np.float64)
+        return np.maximum(1 - scores, 0) if self.settings["larger_is_more_alike"] else scores
+
+    def to_rsatoolbox(self) -> "rsatoolbox.rdm.RDMs":
+        """`rdm`, with the names as the pattern descriptor `name`."""
+        import rsatoolbox
+
+        model = self.settings["model"]
+        metric = model["metric"]
+        return rsatoolbox.rdm.RDMs(
+            self.rdm[np.newaxis],
+            dissimilarity_measure=metric if metric == "euclidean" else f"1 - {metric}",
+            rdm_descriptors={"preset": [model["preset"]]},
+            pattern_descriptors={"name": self.names},
+        )
 
     def to_pandas(self) -> "pandas.DataFrame":
         import pandas
@@ -38,6 +58,27 @@ class Comparison(ShapeResult):
 
     def _repr_png_(self) -> bytes:
         return bytes(self._result.png())
+
+
+class Trials(ShapeResult, Tabular):
+    @property
+    def table(self) -> Table:
+        """The rows and columns given, as text, and `score`: None where an image failed."""
+        return Table(*self._result.table())
+
+    @property
+    def summary(self) -> Table | None:
+        """For each condition, if there are any: n, mean, sd, sem, min and max."""
+        summary = Table(*self._result.summary())
+        return summary if summary.columns else None
+
+    @property
+    def failures(self) -> list[str]:
+        """Why each image or row that has no score failed."""
+        return list(self._result.failures())
+
+    def _repr_html_(self) -> str:
+        return self.table._repr_html_()
 
 
 @dataclass(frozen=True)
@@ -88,12 +129,37 @@ class Identification(ShapeResult, Tabular):
         return self.table._repr_html_()
 
 
-@keywords_of("compare")
+@overload
 def compare(
     inputs: Images, *, out: PathLike | None = None, **options: Unpack[MatchOptions]
-) -> Comparison:
-    """Scores how alike every pair of images is. `out` names a CSV file to write as well."""
-    return Comparison(run("compare", options, input=sources(inputs)), options, out)
+) -> Comparison: ...
+@overload
+def compare(
+    *,
+    pairs: PathLike,
+    by: str | None = None,
+    out: PathLike | None = None,
+    **options: Unpack[MatchOptions],
+) -> Trials: ...
+@keywords_of("compare")
+def compare(
+    inputs: Images | None = None,
+    *,
+    pairs: PathLike | None = None,
+    by: str | None = None,
+    out: PathLike | None = None,
+    **options: Unpack[MatchOptions],
+) -> Comparison | Trials:
+    """Scores how alike every pair of images is. `out` names a .csv or .npy file to write as well.
+
+    In place of `inputs`, `pairs` names a table of trials, whose columns a and b hold paths from the
+    table's folder. They are summarised by the column `by`, or else by any column "condition".
+    """
+    images = None if inputs is None else sources(inputs)
+    if pairs is None:
+        return Comparison(run("compare", options, input=images, by=by), options, out)
+    found = run("compare_pairs", options, input=images, pairs=as_path(pairs), by=by)
+    return Trials(found, options, out)
 
 
 @keywords_of("identify")

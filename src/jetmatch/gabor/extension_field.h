@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -33,10 +34,47 @@ struct ExtensionField {
   [[nodiscard]] std::optional<Sample> at(PixelPoint offset) const;
   // The distance beyond which the field is taken as zero, in pixels.
   [[nodiscard]] double extent() const;
+
+  friend bool operator==(const ExtensionField&, const ExtensionField&) = default;
 };
 
 // The unit vector along the lines that an orientation of the bank answers to.
 [[nodiscard]] PixelPoint line_direction(const Bank& bank, int orientation);
+
+// A field on a grid of cells: what a cell of each orientation gives to those around it. Strengths
+// are scaled so that the narrow field sums to 1.
+struct Connections {
+  // Cells side by side in a row.
+  struct Stretch {
+    int source;
+    // The orientation that receives (broad), the lobe (bipole), or 0 (narrow).
+    int subregion;
+    // Of its first cell from the one that gives.
+    cv::Point offset;
+    int length;
+    // Index of its first weight.
+    int first;
+  };
+
+  FieldKind kind = FieldKind::kNone;
+  int orientations = 0;
+  // In cells.
+  int radius = 0;
+  std::vector<Stretch> stretches;
+  std::vector<float> weights;
+
+  [[nodiscard]] int subregions() const;
+  // For planes of `size` whose cells are `stride` pixels apart. They take longer to work out than a
+  // small image takes to describe, so the last few are kept.
+  [[nodiscard]] static std::shared_ptr<const Connections> of(const ExtensionField& field,
+                                                             const Bank& bank, cv::Size size,
+                                                             int stride);
+
+  // What Extension::excitation gives at one cell, for all scales. `values` has whole scales for
+  // each cell of `size`, row by row, and `out` has room for one cell's.
+  void excitation_at(cv::Point cell, std::span<const float> values, cv::Size size,
+                     std::span<float> out) const;
+};
 
 // Spreads activations through a field in one pass (eq. 8). Any number of threads may use it at
 // once.
@@ -45,8 +83,8 @@ class Extension {
   // For planes of `size` whose cells are `stride` pixels apart.
   Extension(const ExtensionField& field, const Bank& bank, cv::Size size, int stride);
 
-  // What each orientation receives from one scale's planes. Strengths are scaled so that the narrow
-  // field sums to 1. Nothing comes from beyond the planes' edges.
+  // What each orientation receives from one scale's planes. Nothing comes from beyond the planes'
+  // edges.
   [[nodiscard]] std::vector<Image> excitation(std::span<const Image> planes) const;
 
  private:

@@ -31,7 +31,22 @@ float vector_dot(const float* a, const float* b, std::size_t size) {
 
 void vector_dots(const float* jet, const float* base, const std::size_t* offsets, std::size_t count,
                  std::size_t size, float* out) {
-  for (std::size_t i = 0; i < count; ++i) out[i] = inline_dot(jet, base + offsets[i], size);
+  // Several at once share the jet's loads, and do not wait for each other's sums.
+  constexpr std::size_t kAtOnce = 3;
+  const Floats d;
+  std::size_t i = 0;
+  for (; i + kAtOnce <= count; i += kAtOnce) {
+    hn::Vec<Floats> sums[kAtOnce];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (std::size_t j = 0; j < size; j += hn::Lanes(d)) {
+      const auto values = hn::LoadU(d, jet + j);
+      for (std::size_t k = 0; k < kAtOnce; ++k) {
+        sums[k] = hn::MulAdd(values, hn::LoadU(d, base + offsets[i + k] + j), sums[k]);
+      }
+    }
+    for (std::size_t k = 0; k < kAtOnce; ++k) out[i + k] = hn::GetLane(hn::SumOfLanes(d, sums[k]));
+  }
+  for (; i < count; ++i) out[i] = inline_dot(jet, base + offsets[i], size);
 }
 
 float vector_cosine(const float* unit_jet, const Blend& blend, std::size_t size) {
@@ -70,6 +85,37 @@ void vector_squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std
     }
     out[pair] = hn::GetLane(hn::SumOfLanes(d, sum)) * longer * longer;
   }
+}
+
+void vector_distance_tile(const float* rows, const float* others, std::size_t size, float* out) {
+  const hn::CappedTag<float, kWidestVector> d;
+  hn::Vec<decltype(d)> sums[kTileRows * kTileRows];
+  for (auto& sum : sums) sum = hn::Zero(d);
+  for (std::size_t i = 0; i < size; i += hn::Lanes(d)) {
+    HWY_UNROLL(16)
+    for (std::size_t pair = 0; pair < kTileRows * kTileRows; ++pair) {
+      const auto difference = hn::Sub(hn::LoadU(d, rows + pair / kTileRows * size + i),
+                                      hn::LoadU(d, others + pair % kTileRows * size + i));
+      sums[pair] = hn::MulAdd(difference, difference, sums[pair]);
+    }
+  }
+  for (const auto& sum : sums) *out++ = hn::GetLane(hn::SumOfLanes(d, sum));
+}
+
+std::size_t vector_lowest(const float* values, std::size_t count, float bound) {
+  const Floats d;
+  const std::size_t whole = count - count % hn::Lanes(d);
+  auto lows = hn::Set(d, bound);
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(d))
+    lows = hn::Min(lows, hn::LoadU(d, values + i));
+  float least = hn::GetLane(hn::MinOfLanes(d, lows));
+  for (std::size_t i = whole; i < count; ++i) least = std::min(least, values[i]);
+  if (!(least < bound)) return count;
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
+    const auto lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, values + i), hn::Set(d, least)));
+    if (lane >= 0) return i + lane;
+  }
+  return std::find(values + whole, values + count, least) - values;
 }
 
 void vector_add_evened(const float* magnitudes, std::size_t count, std::size_t kernels,
@@ -135,6 +181,8 @@ HWY_EXPORT(vector_dot);
 HWY_EXPORT(vector_dots);
 HWY_EXPORT(vector_cosine);
 HWY_EXPORT(vector_squared_distances);
+HWY_EXPORT(vector_distance_tile);
+HWY_EXPORT(vector_lowest);
 HWY_EXPORT(vector_add_evened);
 HWY_EXPORT(vector_shift_table);
 
@@ -154,6 +202,14 @@ float cosine(const float* unit_jet, const Blend& blend, std::size_t size) {
 void squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std::size_t channels,
                        std::size_t size, float* out) {
   HWY_DYNAMIC_DISPATCH(vector_squared_distances)(a, b, count, channels, size, out);
+}
+
+void distance_tile(const float* rows, const float* others, std::size_t size, float* out) {
+  HWY_DYNAMIC_DISPATCH(vector_distance_tile)(rows, others, size, out);
+}
+
+std::size_t lowest(const float* values, std::size_t count, float bound) {
+  return HWY_DYNAMIC_DISPATCH(vector_lowest)(values, count, bound);
 }
 
 void add_evened(const float* magnitudes, std::size_t count, std::size_t kernels, std::size_t size,

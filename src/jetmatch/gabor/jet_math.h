@@ -35,6 +35,15 @@ struct ScaledJets {
 void squared_distances(ScaledJets a, ScaledJets b, std::size_t count, std::size_t channels,
                        std::size_t size, float* out);
 
+// The squared distances between each of four rows and each of four others, row by row. `size` is a
+// multiple of kWidestVector.
+inline constexpr std::size_t kTileRows = 4;
+inline constexpr std::size_t kWidestVector = 16;
+void distance_tile(const float* rows, const float* others, std::size_t size, float* out);
+
+// The index of the first of the least values, if that is below `bound`; otherwise `count`.
+[[nodiscard]] std::size_t lowest(const float* values, std::size_t count, float bound);
+
 // Evens out the magnitudes of `count` jets of 8 orientations and `kernels` values, and adds
 // `weight` times their unit jets, of `size` floats each, to `sum`.
 void add_evened(const float* magnitudes, std::size_t count, std::size_t kernels, std::size_t size,

@@ -6,8 +6,8 @@
 #include <opencv2/core.hpp>
 #include <optional>
 #include <stdexcept>
-#include "jetmatch/ingest/inputs.h"
-#include "jetmatch/ingest/scenes.h"
+#include "jetmatch/io/decode/open.h"
+#include "jetmatch/io/decode/svg_picture.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/image_file.h"
 
@@ -17,6 +17,8 @@ namespace jetmatch {
 namespace {
 
 constexpr double kFullScale16Bit = 65535;
+// An SVG is drawn this much larger than it is described, and then shrunk as any picture is.
+constexpr int kSvgOversampling = 2;
 // Beyond this, squares of the responses would overflow a float.
 constexpr double kLargestPixelValue = 1e12;
 
@@ -32,13 +34,7 @@ Image eight_bit_grey(Channels channels, Grey rule) {
   return grey.isContinuous() ? grey : grey.clone();
 }
 
-}  // namespace
-
-std::string ShapeImage::fingerprint() const {
-  return Hasher().add(grey.data, grey.total() * sizeof(float)).hex();
-}
-
-ShapeImage read_shape(const ImageSource& source, const ShapeModel& model) {
+Channels picture_channels(const ImageSource& source, const ShapeModel& model) {
   if (model.size == 0) {
     const cv::Size size = describe_image(source).size;
     if (std::max(size.width, size.height) > kMaxShapeSide) {
@@ -47,7 +43,27 @@ ShapeImage read_shape(const ImageSource& source, const ShapeModel& model) {
                       source.name, size.width, size.height, kMaxShapeSide));
     }
   }
-  const Channels channels = read_channels(source, {.longest_side = kMaxShapeSide});
+  return read_channels(source, {.longest_side = kMaxShapeSide});
+}
+
+Channels svg_channels(const ImageSource& source, const ShapeModel& model) {
+  const int side = std::min(kSvgOversampling * model.size, kMaxShapeSide);
+  const decode::SvgPicture drawn =
+      decode::naming(source, [&] { return decode::draw_svg(source.path, side, kMaxShapeSide); });
+  Channels channels = read_channels({.name = source.name, .pixels = drawn.pixels});
+  channels.info.size = drawn.size;
+  return channels;
+}
+
+}  // namespace
+
+std::string ShapeImage::fingerprint() const {
+  return Hasher().add(grey.data, grey.total() * sizeof(float)).hex();
+}
+
+ShapeImage read_shape(const ImageSource& source, const ShapeModel& model) {
+  const bool is_svg = source.pixels.empty() && decode::has_svg_suffix(source.path);
+  const Channels channels = is_svg ? svg_channels(source, model) : picture_channels(source, model);
   const Image grey = eight_bit_grey(channels, model.grey);
   if (cv::norm(grey, cv::NORM_INF) * model.gain > kLargestPixelValue) {
     throw std::runtime_error(fmt::format("{} has values beyond {:.3g}. Scale them down.",
@@ -60,39 +76,27 @@ ShapeImage read_shape(const ImageSource& source, const ShapeModel& model) {
 
 Description describe_shape(const ShapeImage& image, const ShapeEncoder& encoder) {
   try {
-    return encoder.describe(image.fitted.pixels);
+    return encoder.describe(image.fitted.pixels, image.fitted.seen);
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(image.note.name + ": " + error.what());
   }
-}
-
-std::vector<ImageSource> list_in_name_order(const std::vector<ImageSource>& inputs) {
-  std::vector<ImageSource> images = list_scenes(inputs);
-  if (std::ranges::all_of(images, [](const ImageSource& image) { return image.pixels.empty(); })) {
-    std::ranges::stable_sort(images, natural_less, &ImageSource::name);
-  }
-  return images;
-}
-
-ImageSource only_image(const std::vector<ImageSource>& inputs, std::string_view command) {
-  const std::vector<ImageSource> images = list_scenes(inputs);
-  if (images.size() != 1) {
-    throw std::invalid_argument(
-        fmt::format("{} takes one image, and was given {}.", command, images.size()));
-  }
-  return images.front();
 }
 
 std::vector<char> try_each(std::span<const ImageSource> sources, std::string_view stage, Run& run,
                            std::vector<std::string>& failures,
                            const std::function<void(std::size_t)>& work) {
   std::vector<std::optional<std::string>> errors(sources.size());
-  run.for_each(stage, sources.size(), [&](std::size_t i) {
+  const auto attempt = [&](std::size_t i) {
     errors[i] = failure_of([&] { work(i); });
     if (errors[i] && errors[i]->find(sources[i].name) == std::string::npos) {
       errors[i] = sources[i].name + ": " + *errors[i];
     }
-  });
+  };
+  if (stage.empty()) {
+    run.for_each(sources.size(), attempt);
+  } else {
+    run.for_each(stage, sources.size(), attempt);
+  }
   std::vector<char> succeeded;
   for (const auto& error : errors) {
     succeeded.push_back(static_cast<char>(!error));

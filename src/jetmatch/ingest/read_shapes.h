@@ -25,15 +25,9 @@ struct ShapeImage {
 [[nodiscard]] ShapeImage read_shape(const ImageSource& source, const ShapeModel& model);
 [[nodiscard]] Description describe_shape(const ShapeImage& image, const ShapeEncoder& encoder);
 
-// Files in name order however they were given; pixels in memory keep their order.
-[[nodiscard]] std::vector<ImageSource> list_in_name_order(const std::vector<ImageSource>& inputs);
-
-// For a command that takes one image.
-[[nodiscard]] ImageSource only_image(const std::vector<ImageSource>& inputs,
-                                     std::string_view command);
-
 // Calls work(i) for each source in parallel. Returns whether each succeeded; the reason of each
-// that did not becomes a warning and is added to `failures`, in order.
+// that did not becomes a warning and is added to `failures`, in order. An empty `stage` reports no
+// progress.
 std::vector<char> try_each(std::span<const ImageSource> sources, std::string_view stage, Run& run,
                            std::vector<std::string>& failures,
                            const std::function<void(std::size_t)>& work);

@@ -68,7 +68,14 @@ ShapeModel model_of(const Json& json) {
 // With the parameters that later versions added, at the values that give what the gallery gave.
 Json upgraded_model(const Json& header) {
   Json model = header.at("model");
-  if (header.at("version") == 1) model.update({{"blank_nodes", "agree"}});
+  if (header.at("version") == 1) {
+    model.update({{"pooling", 0},
+                  {"balance", 0},
+                  {"blank_nodes", "agree"},
+                  {"rotation_range", 0},
+                  {"scale_range", 0},
+                  {"effort", "thorough"}});
+  }
   return model;
 }
 
@@ -117,7 +124,7 @@ Gallery parse_gallery(std::istream& file, std::uintmax_t file_size) {
   for (const Json& entry : entries) {
     const cv::Size size(entry.at("width"), entry.at("height"));
     Graph graph{.bank = model.bank(),
-                .lattice = model.lattice(model.size > 0 ? cv::Size(model.size, model.size) : size),
+                .lattice = model.lattice(model.seen(size)),
                 .channels = model.channels(),
                 .unit_jets = std::vector<float>(nodes * jet_size),
                 .lengths = std::vector<float>(nodes),

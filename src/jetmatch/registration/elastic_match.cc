@@ -1,5 +1,6 @@
 #include "jetmatch/registration/elastic_match.h"
 
+#include "jetmatch/gabor/jet_math.h"
 #include "jetmatch/registration/search_grid.h"
 #include "jetmatch/registration/springs.h"
 
@@ -10,6 +11,7 @@ namespace {
 // stiff lattice cannot get far by moving one node at a time, and a slack one alone finds chance
 // likenesses; stiffening pulls those strays back to where their neighbours agree.
 constexpr std::array kStiffening = {1.0 / 64, 1.0 / 16, 1.0 / 4};
+constexpr double kQuickStiffening = 1.0 / 8;
 // Sweeps over all nodes at each stiffness. More lowered the cost by under 0.1%.
 constexpr int kSweepsPerStiffness = 2;
 // Bounds the time of a refinement whose nodes keep creeping, in sweeps for each step size.
@@ -39,6 +41,11 @@ class ElasticSearch {
   std::vector<PixelPoint> run() {
     Layout direct{{start_.begin(), start_.end()}, std::vector<float>(start_.size())};
     for (int node = 0; node < model_.size(); ++node) direct.gains[node] = gain(node, start_[node]);
+    if (options_.effort == Effort::kQuick) {
+      leap(direct, kQuickStiffening * options_.stiffness);
+      leap(direct, options_.stiffness);
+      return std::move(direct.nodes);
+    }
     Layout stiffened = direct;
     for (const double fraction : kStiffening) leap(stiffened, fraction * options_.stiffness);
     leap(stiffened, options_.stiffness);
@@ -136,24 +143,13 @@ class ElasticSearch {
                          costs_);
       const auto now = static_cast<float>(
           stiffness * springs_.strain(node, layout.nodes[node], layout.nodes) - layout.gains[node]);
-      const std::size_t best = lowest(costs_, now - static_cast<float>(kLeastGain));
+      const std::size_t best =
+          jet_math::lowest(costs_.data(), costs_.size(), now - static_cast<float>(kLeastGain));
       if (best == costs_.size()) return false;
       layout.nodes[node] = firsts_[node] + PixelPoint{x_[best], y_[best]};
       layout.gains[node] = -table(node)[best];
       return true;
     });
-  }
-
-  // The index of the least value, if that is below `bound`; otherwise the number of values.
-  static std::size_t lowest(std::span<const float> values, float bound) {
-    std::size_t best = values.size();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (values[i] < bound) {
-        bound = values[i];
-        best = i;
-      }
-    }
-    return best;
   }
 
   // Each node in turn takes a step of `step_px`, while that pays.

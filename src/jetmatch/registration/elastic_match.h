@@ -13,6 +13,12 @@ enum class Strain {
   kLength,  // The squared change of its length (Kalocsai 2000, eq. 4).
 };
 
+enum class Effort {
+  kThorough,
+  // One descent, over the places tried first. It serves where jets change little within a step.
+  kQuick,
+};
+
 struct ElasticOptions {
   // Cost of one squared pixel of strain on one edge, where one node's similarity is worth at most
   // its weight (lambda in Kalocsai 2000, eq. 5).
@@ -24,6 +30,7 @@ struct ElasticOptions {
   double step = 2;
   // Nodes are then refined until the step falls below this, in pixels.
   double precision = 0.25;
+  Effort effort = Effort::kThorough;
 };
 
 struct GraphMatch {

@@ -45,4 +45,8 @@ struct Graph {
 // interpolated between orientations. Scale is ignored, the nodes stay, and phases are dropped.
 [[nodiscard]] Graph steered(const Graph& graph, const Affine2& map);
 
+// The same for an image made `factor` times as large, interpolated between scales. The finest and
+// the coarsest stand in for those beyond the bank.
+[[nodiscard]] Graph rescaled(const Graph& graph, double factor);
+
 }  // namespace jetmatch

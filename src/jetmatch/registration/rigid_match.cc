@@ -50,8 +50,11 @@ PixelPoint best_shift(const Image& surface, const SearchGrid& grid) {
   return best;
 }
 
+}  // namespace
+
 RigidMatch slide(const Graph& model, const JetField& target, const Affine2& start,
                  const RigidOptions& options) {
+  require_comparable(model, target);
   const std::vector<PixelPoint> nodes = mapped_nodes(model.lattice, start);
   const SearchGrid grid(target, options.reach, options.step);
   RigidMatch match{.surface = similarity_surface(model, nodes, grid),
@@ -81,11 +84,8 @@ RigidMatch slide(const Graph& model, const JetField& target, const Affine2& star
   return match;
 }
 
-}  // namespace
-
 RigidMatch match_rigid(const Graph& model, const JetField& target, const Affine2& start,
                        const RigidOptions& options) {
-  require_comparable(model, target);
   if (turns_or_mirrors(start)) return slide(steered(model, start), target, start, options);
   return slide(model, target, start, options);
 }

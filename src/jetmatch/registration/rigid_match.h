@@ -32,4 +32,8 @@ struct RigidMatch {
 [[nodiscard]] RigidMatch match_rigid(const Graph& model, const JetField& target,
                                      const Affine2& start = {}, const RigidOptions& options = {});
 
+// The same with the jets as they are.
+[[nodiscard]] RigidMatch slide(const Graph& model, const JetField& target, const Affine2& start,
+                               const RigidOptions& options);
+
 }  // namespace jetmatch

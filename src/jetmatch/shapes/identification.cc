@@ -9,11 +9,11 @@ Identification Classifier::classify(const Description& probe, std::span<const st
   // Turns the model's scores into ones for which larger is better, and back.
   const float sign = model.is_distance() ? -1 : 1;
   std::vector<Contender> contenders(entries.size());
-  std::vector<double> strains(entries.size());
+  std::vector<Identification::Ranked> fits(entries.size());
   run.for_each(entries.size(), [&](std::size_t i) {
     ShapeMatch match = match_shape(gallery.entries[entries[i]].graph, probe, model);
     for (float& score : match.node_scores) score *= sign;
-    strains[i] = match.strain;
+    fits[i] = {.strain = match.strain, .rotation = match.rotation, .scale = match.scale};
     contenders[i] = {sign * match.score, std::move(match.node_scores),
                      positions.empty() ? std::nullopt : positions[entries[i]]};
   });
@@ -29,8 +29,8 @@ Identification Classifier::classify(const Description& probe, std::span<const st
   Identification result{.mean_position = decision.mean_position, .lattice = probe.graph.lattice};
   for (const std::size_t i : decision.order) {
     if (top > 0 && std::ssize(result.ranking) == top) break;
-    result.ranking.push_back(
-        {entries[i], rule_score(i), sign * contenders[i].score, decision.votes[i], strains[i]});
+    result.ranking.push_back({entries[i], rule_score(i), sign * contenders[i].score,
+                              decision.votes[i], fits[i].strain, fits[i].rotation, fits[i].scale});
   }
   result.winners.resize(decision.winners.size());
   for (std::size_t node = 0; node < decision.winners.size(); ++node) {

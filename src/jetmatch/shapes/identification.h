@@ -21,6 +21,9 @@ struct Identification {
     double graph_score = 0;
     int votes = 0;
     double strain = 0;
+    // See ShapeMatch.
+    double rotation = 0;
+    double scale = 1;
   };
   struct Winner {
     std::size_t entry = 0;

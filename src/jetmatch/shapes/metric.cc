@@ -14,6 +14,8 @@ namespace {
 constexpr float kLeastSum = 1e-9F;
 // The similarity of a node that weighs less fades to 0, before rounding could decide it.
 constexpr double kLeastWeight = 1e-3;
+// In nodes: what one that is only just not blank weighs against its like.
+constexpr double kLeastGraphWeight = 0.5;
 
 double canberra(const Graph& a, const Graph& b, int node) {
   const std::span<const float> x = a.jet(node);
@@ -57,26 +59,32 @@ bool is_blank(const Graph& graph) {
   return true;
 }
 
-GraphScore compare_graphs(const Graph& a, const Graph& b, const ShapeModel& model,
+BlankNodes blanks_between(const Graph& a, const Graph& b, const ShapeModel& model) {
+  return is_blank(a) && is_blank(b) ? BlankNodes::kAgree : model.blank_nodes;
+}
+
+GraphScore compare_graphs(const Graph& a, const Graph& b, Metric metric, BlankNodes blanks,
                           std::span<float> of_nodes) {
-  if (model.is_distance()) {
+  if (metric == Metric::kEuclidean) {
     jet_math::squared_distances({a.unit_jets.data(), a.lengths.data()},
                                 {b.unit_jets.data(), b.lengths.data()}, a.size(), a.channels,
                                 unit_jet_size(a.channels), of_nodes.data());
     return {std::sqrt(std::accumulate(of_nodes.begin(), of_nodes.end(), 0.0)), 1.0 * a.size()};
   }
   const Carriers carriers = a.responses.empty() ? Carriers() : Carriers(a.bank);
-  const bool blanks_agree = model.blank_nodes == BlankNodes::kAgree || (is_blank(a) && is_blank(b));
+  const bool blanks_agree = blanks == BlankNodes::kAgree;
   double sum = 0;
   double weight = 0;
   for (int node = 0; node < a.size(); ++node) {
     const double both_blank = blanks_agree ? 0 : a.jet(node)[a.channels] * b.jet(node)[b.channels];
     const double alike =
-        std::clamp(node_similarity(a, b, node, model.metric, carriers), -1.0, 1.0) - both_blank;
+        std::clamp(node_similarity(a, b, node, metric, carriers), -1.0, 1.0) - both_blank;
     of_nodes[node] = static_cast<float>(alike / std::max(1 - both_blank, kLeastWeight));
     sum += alike;
     weight += 1 - both_blank;
   }
+  // One image is not blank, though its match may have moved off all that is in it.
+  weight = std::max(weight, kLeastGraphWeight);
   return {sum / weight, weight};
 }
 

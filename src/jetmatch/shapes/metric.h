@@ -17,9 +17,8 @@ struct GraphScore {
 // kEuclidean. The other measures are those of bob.ip.gabor, on jets of unit length.
 //
 // A blank jet has nothing in common with any other. With BlankNodes::kIgnore, a node loses its
-// weight as both its jets fade, so that shared emptiness is no likeness. Only two graphs that are
-// blank throughout still agree.
-GraphScore compare_graphs(const Graph& a, const Graph& b, const ShapeModel& model,
+// weight as both its jets fade, so that shared emptiness is no likeness.
+GraphScore compare_graphs(const Graph& a, const Graph& b, Metric metric, BlankNodes blanks,
                           std::span<float> of_nodes);
 
 // How much of a node's unit jet is its blank level: 1 for no structure, near 0 for plenty.
@@ -33,5 +32,8 @@ GraphScore compare_graphs(const Graph& a, const Graph& b, const ShapeModel& mode
 }
 
 [[nodiscard]] bool is_blank(const Graph& graph);
+
+// The model's rule, except that two images with nothing in them do agree.
+[[nodiscard]] BlankNodes blanks_between(const Graph& a, const Graph& b, const ShapeModel& model);
 
 }  // namespace jetmatch

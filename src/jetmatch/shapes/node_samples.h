@@ -12,9 +12,13 @@ struct NodeSamples {
   std::vector<Response> responses;
 };
 
-// The jets at any pixels. Nodes that lie on one grid of cells, `stride` apart, share a transform.
+// The pixels between the cells that serve nodes a multiple of `spacing` apart, or anywhere for 0.
+[[nodiscard]] int stride_of_nodes(const ShapeModel& model, cv::Size size, int spacing);
+
+// The jets at such nodes. Those that lie on one grid of cells share a transform.
+// For a few nodes, an extension field is summed at the nodes alone.
 [[nodiscard]] NodeSamples sample_nodes(const ShapeEncoder& encoder, const Image& image,
-                                       const std::vector<cv::Point>& nodes, int stride, bool phases,
-                                       Run& run);
+                                       const std::vector<cv::Point>& nodes, int spacing,
+                                       bool phases, Run& run);
 
 }  // namespace jetmatch

@@ -24,6 +24,8 @@ ShapeModel okada() {
            .border = Border::kWrap,
            .cells = Cells::kComplex,
            .power = 1,
+           .pooling = 0,
+           .balance = 0,
            .blank = 1e-4,
            .grid = 5,
            .grid_spacing = 0,
@@ -41,9 +43,12 @@ ShapeModel okada() {
            .blank_nodes = BlankNodes::kIgnore,
            .search = 0.125,
            .search_step = 1.0 / 32,
+           .rotation_range = 0,
+           .scale_range = 0,
            .node_reach = 1.0 / 16,
            .stiffness = 0.002,
-           .strain = Strain::kVector},
+           .strain = Strain::kVector,
+           .effort = Effort::kThorough},
           Preset::kOkada};
 }
 
@@ -102,16 +107,20 @@ ShapeModel kalocsai() {
 ShapeModel measured_best() {
   ShapeModel model = okada();
   model.size = 128;
-  model.fit = Framing::kPad;
+  model.fit = Framing::kInset;
   model.sigma = std::numbers::sqrt2 * pi;
   model.k_step = 0.6;
   model.border = Border::kPad;
   model.power = 0.5;
+  model.pooling = 4;
+  model.balance = 1;
   model.blank = 0.1;
   model.grid = 10;
   model.sampling = 2;
   model.match = Match::kElastic;
-  model.stiffness = 0.0003;
+  model.node_reach = 0.125;
+  model.stiffness = 0.00003;
+  model.effort = Effort::kQuick;
   return model;
 }
 

@@ -26,6 +26,12 @@ bool lines_are_dark(const Image& image) {
   return skew != 0 ? skew < 0 : image(0, 0) > mean;
 }
 
+float shade_of_rim(const Image& image) {
+  Mask rim(image.size(), 255);
+  if (image.cols > 2 && image.rows > 2) rim(cv::Rect(1, 1, image.cols - 2, image.rows - 2)) = 0;
+  return quantile(image, 0.5, rim);
+}
+
 // The same image with its content `offset` further right and down, continued as `border` says.
 Image shifted(const Image& image, cv::Point offset, Border border) {
   if (offset == cv::Point()) return image;
@@ -76,6 +82,23 @@ LargeVector<float> interleaved(const std::vector<Image>& planes) {
   return values;
 }
 
+// Pooling lets a contour move a little unnoticed. Balance offsets the fall of pictures' spectra,
+// by which the coarsest scale would outweigh the rest.
+void pool_and_balance(Activations& field, const ShapeModel& model) {
+  // Signed values would cancel.
+  const double pooling = model.cells == Cells::kSimple ? 0 : model.pooling;
+  if (pooling == 0 && model.balance == 0) return;
+  std::vector<Image> planes = planes_of(field.transform, field.values);
+  const int kernels = model.bank().size();
+  for (int j = 0; j < std::ssize(planes); ++j) {
+    const bool is_vertex = model.cells != Cells::kSimple && j >= kernels;
+    const int scale = is_vertex ? model.scales / 2 : j % kernels / model.orientations;
+    planes[j] = blurred(planes[j], pooling / field.transform.stride());
+    planes[j] *= std::pow(model.k_step, model.balance * scale);
+  }
+  field.values = interleaved(planes);
+}
+
 std::vector<Image> grouped(const std::vector<Image>& raw, const ShapeModel& model,
                            const std::optional<Extension>& extension, int stride) {
   const Bank bank = model.bank();
@@ -103,34 +126,22 @@ std::vector<Image> grouped(const std::vector<Image>& raw, const ShapeModel& mode
 }  // namespace
 
 FittedImage fit_image(const Image& image, cv::Size original_size, const ShapeModel& model) {
-  cv::Size content = image.size();
-  if (model.size > 0) {
-    const double longest = std::max(original_size.width, original_size.height);
-    const auto side = [&](int own) {
-      return model.fit == Framing::kStretch ? model.size
-                                            : std::max(1, cvRound(own / longest * model.size));
-    };
-    content = {side(original_size.width), side(original_size.height)};
-  }
-  Image pixels = content == image.size() ? image : resized(image, content);
+  const cv::Rect content = model.content(original_size);
+  Image pixels = resized(image, content.size());
   if (model.cells == Cells::kCosine && lines_are_dark(pixels)) {
     pixels = Image(cv::norm(pixels, cv::NORM_INF) - pixels);
   }
-  cv::Point corner;
-  if (model.size > 0 && content != cv::Size(model.size, model.size)) {
-    Mask rim(content, 255);
-    if (content.width > 2 && content.height > 2) {
-      rim(cv::Rect(1, 1, content.width - 2, content.height - 2)) = 0;
-    }
-    corner = {(model.size - content.width) / 2, (model.size - content.height) / 2};
-    Image square(model.size, model.size, quantile(pixels, 0.5, rim));
-    pixels.copyTo(square(cv::Rect(corner, content)));
+  if (model.size > 0 && content.size() != cv::Size(model.size, model.size)) {
+    Image square(model.size, model.size, shade_of_rim(pixels));
+    pixels.copyTo(square(content));
     pixels = square;
   }
-  return {pixels, Affine2::translation({-0.5, -0.5}) *
-                      Affine2::scaling(1.0 * original_size.width / content.width,
-                                       1.0 * original_size.height / content.height) *
-                      Affine2::translation({0.5 - corner.x, 0.5 - corner.y})};
+  return {pixels,
+          Affine2::translation({-0.5, -0.5}) *
+              Affine2::scaling(1.0 * original_size.width / content.width,
+                               1.0 * original_size.height / content.height) *
+              Affine2::translation({0.5 - content.x, 0.5 - content.y}),
+          model.seen(original_size)};
 }
 
 void check_activations(cv::Size size, int stride, const ShapeModel& model) {
@@ -213,6 +224,14 @@ Activations ShapeEncoder::activate(const Image& image, int stride, cv::Point anc
   if (model_.cells == Cells::kComplex && !phases) {
     result.values.resize(used->transform.output_size());
     used->transform.magnitudes(input, result.values);
+  } else if (model_.cells == Cells::kCosine && !phases) {
+    // In place, since the responses alone may take most of the memory.
+    LargeVector<float>& values = result.values;
+    const std::size_t count = used->transform.output_size();
+    values.resize(2 * count);
+    used->transform.responses(input, {reinterpret_cast<Response*>(values.data()), count});
+    for (std::size_t i = 0; i < count; ++i) values[i] = std::max(values[2 * i], 0.0F);
+    values.resize(count);
   } else {
     std::vector<Response> responses(used->transform.output_size());
     used->transform.responses(input, responses);
@@ -227,20 +246,25 @@ Activations ShapeEncoder::activate(const Image& image, int stride, cv::Point anc
   return result;
 }
 
-Description ShapeEncoder::describe(const Image& image) const {
-  const Lattice lattice = model_.lattice(image.size());
+Description ShapeEncoder::describe(const Image& image, cv::Rect seen) const {
+  if (seen.empty()) seen = {{}, image.size()};
+  const Lattice lattice = model_.lattice(seen);
   const int stride =
       stride_for(model_, std::gcd(cvRound(lattice.spacing.x), cvRound(lattice.spacing.y)));
-  Activations activations = activate(
-      image, stride, {cvRound(lattice.first.x), cvRound(lattice.first.y)}, model_.needs_phases());
+  Activations activations =
+      activate(seen.size() == image.size() ? image : image(seen).clone(), stride,
+               cv::Point(cvRound(lattice.first.x), cvRound(lattice.first.y)) - seen.tl(),
+               model_.needs_phases());
+  pool_and_balance(activations, model_);
   double noise = rounding_noise(model_.bank(), image);
   if (model_.power != 1) {
     compress(activations.values, model_.power);
     noise = std::pow(noise, model_.power);
   }
-  Description result{.field = {activations.transform, activations.values, model_.blank, noise,
-                               std::move(activations.responses)},
-                     .offset = {1.0 * activations.offset.x, 1.0 * activations.offset.y}};
+  Description result{
+      .field = {activations.transform, activations.values, model_.blank, noise,
+                std::move(activations.responses)},
+      .offset = {1.0 * activations.offset.x - seen.x, 1.0 * activations.offset.y - seen.y}};
   std::vector<PixelPoint> nodes = lattice.nodes();
   for (PixelPoint& node : nodes) node = node + result.offset;
   result.graph = sample_graph(result.field, lattice, nodes);

@@ -13,6 +13,8 @@ struct FittedImage {
   Image pixels;
   // Pixel index of `pixels` to pixel index of the original.
   Affine2 to_original;
+  // The part of `pixels` that is compared.
+  cv::Rect seen;
 };
 
 // `image` may be a reduced copy of one of `original_size`.
@@ -52,7 +54,8 @@ class ShapeEncoder {
   // exceed kMaxActivations.
   [[nodiscard]] Activations activate(const Image& image, int stride, cv::Point anchor = {},
                                      bool phases = false) const;
-  [[nodiscard]] Description describe(const Image& image) const;
+  // Of the part `seen`, or of all if that is empty.
+  [[nodiscard]] Description describe(const Image& image, cv::Rect seen = {}) const;
 
  private:
   struct Plan;

@@ -20,7 +20,13 @@ struct ShapeMatch {
   PixelPoint shift;
   Image surface;
   double surface_step = 0;
+  // How the probe is turned, in degrees clockwise, and how many times as large it is.
+  double rotation = 0;
+  double scale = 1;
 };
+
+// Whether a match looks between the probe's own nodes.
+[[nodiscard]] bool needs_field(const Graph& stored, const Graph& probe, const ShapeModel& model);
 
 // Fits a stored graph to a probe as the model says (Kalocsai 2000, section 2.2). The lattice is
 // always placed by the cosine; the model's metric then judges the jets that it found.

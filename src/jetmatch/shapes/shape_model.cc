@@ -8,6 +8,14 @@
 namespace jetmatch {
 namespace {
 
+// An inset picture's lattice still spans this part of the side, so that it cannot overlook much of
+// a picture of other proportions.
+constexpr double kLeastSeen = 0.75;
+
+cv::Rect centred(cv::Size size, int side) {
+  return {{(side - size.width) / 2, (side - size.height) / 2}, size};
+}
+
 // The first node and the spacing along one axis.
 std::pair<double, double> lattice_axis(const ShapeModel& model, int side) {
   const int gaps = model.grid - 1;
@@ -32,7 +40,7 @@ std::pair<double, double> lattice_axis(const ShapeModel& model, int side) {
 Words words(Preset) {
   return {"default", "okada", "kalocsai", "biederman", "bob", "kalocsai-paper"};
 }
-Words words(Framing) { return {"stretch", "pad"}; }
+Words words(Framing) { return {"stretch", "pad", "inset"}; }
 Words words(Grey) { return {"luminance", "mean"}; }
 Words words(Turn) { return {"clockwise", "anticlockwise"}; }
 Words words(Border) { return {"pad", "wrap"}; }
@@ -40,6 +48,7 @@ Words words(Cells) { return {"complex", "simple", "cosine"}; }
 Words words(FieldKind) { return {"none", "narrow", "broad", "bipole"}; }
 Words words(Match) { return {"elastic", "rigid", "fixed"}; }
 Words words(Strain) { return {"vector", "length"}; }
+Words words(Effort) { return {"thorough", "quick"}; }
 Words words(BlankNodes) { return {"ignore", "agree"}; }
 Words words(Metric) {
   return {"cosine",    "euclidean",  "canberra",           "abs-phase",
@@ -72,6 +81,30 @@ Lattice ShapeModel::lattice(cv::Size image_size) const {
   return {{left, top}, {dx, dy}, grid, grid};
 }
 
+cv::Rect ShapeModel::content(cv::Size original_size) const {
+  if (size == 0) return {{}, original_size};
+  const double longest = std::max(original_size.width, original_size.height);
+  const auto side = [&](int own) {
+    return fit == Framing::kStretch ? size : std::max(1, cvRound(own / longest * size));
+  };
+  return centred({side(original_size.width), side(original_size.height)}, size);
+}
+
+cv::Rect ShapeModel::seen(cv::Size original_size) const {
+  const cv::Rect picture = content(original_size);
+  if (size == 0) return picture;
+  // A lattice that the user has laid out refers to the whole square.
+  const bool inset = fit == Framing::kInset && grid_spacing == 0 && grid_first < 0;
+  const int least = inset ? std::max(grid, cvRound(kLeastSeen * size)) : size;
+  return centred({std::max(picture.width, least), std::max(picture.height, least)}, size);
+}
+
+Lattice ShapeModel::lattice(cv::Rect part) const {
+  Lattice result = lattice(part.size());
+  result.first = result.first + PixelPoint{1.0 * part.x, 1.0 * part.y};
+  return result;
+}
+
 void ShapeModel::check() const {
   bank().check();
   for_each_parameter(
@@ -97,7 +130,12 @@ void ShapeModel::check() const {
         "--cells is simple, whose values have signs; --field, --end-stopping, --inhibition and "
         "--vertices need complex or cosine cells.");
   }
-  if (size > 0) static_cast<void>(lattice({size, size}));
+  if (searches_poses() && (cells == Cells::kSimple || needs_phases())) {
+    throw std::invalid_argument(
+        "--rotation-range and --scale-range turn and scale jets that have no phases. They cannot "
+        "be used with --cells simple or a --metric of phase.");
+  }
+  if (size > 0) static_cast<void>(lattice(cv::Size(size, size)));
 }
 
 ShapeModel changed(ShapeModel base, const ModelOptions& options) {

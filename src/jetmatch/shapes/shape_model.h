@@ -14,7 +14,11 @@ namespace jetmatch {
 
 enum class Preset { kDefault, kOkada, kKalocsai, kBiederman, kBob, kKalocsaiPaper };
 // How an image that is not square is brought to the model's size.
-enum class Framing { kStretch, kPad };
+enum class Framing {
+  kStretch,
+  kPad,    // With the shade of its rim.
+  kInset,  // The same, but the lattice lies on the picture and not on the padding.
+};
 // How colour becomes grey.
 enum class Grey {
   kLuminance,
@@ -50,6 +54,7 @@ using Words = std::vector<std::string>;
 [[nodiscard]] Words words(FieldKind);
 [[nodiscard]] Words words(Match);
 [[nodiscard]] Words words(Strain);
+[[nodiscard]] Words words(Effort);
 [[nodiscard]] Words words(Metric);
 [[nodiscard]] Words words(BlankNodes);
 
@@ -69,6 +74,8 @@ struct ShapeParameters {
   Slot<Border> border;
   Slot<Cells> cells;
   Slot<double> power;
+  Slot<double> pooling;
+  Slot<double> balance;
   Slot<double> blank;
   Slot<int> grid;
   Slot<int> grid_spacing;
@@ -87,9 +94,12 @@ struct ShapeParameters {
   Slot<BlankNodes> blank_nodes;
   Slot<double> search;
   Slot<double> search_step;
+  Slot<double> rotation_range;
+  Slot<double> scale_range;
   Slot<double> node_reach;
   Slot<double> stiffness;
   Slot<Strain> strain;
+  Slot<Effort> effort;
 };
 
 struct ShapeModel : ShapeParameters<std::type_identity_t> {
@@ -104,8 +114,14 @@ struct ShapeModel : ShapeParameters<std::type_identity_t> {
   // Whether cells influence each other: by a field, end-stopping, inhibition or vertices.
   [[nodiscard]] bool has_grouping() const;
   [[nodiscard]] bool needs_phases() const;
+  [[nodiscard]] bool searches_poses() const { return rotation_range > 0 || scale_range > 0; }
   // Whether a smaller score means more alike.
   [[nodiscard]] bool is_distance() const { return metric == Metric::kEuclidean; }
+  // Where a picture of that size lies once it is fitted, and the part that is then compared.
+  [[nodiscard]] cv::Rect content(cv::Size original_size) const;
+  [[nodiscard]] cv::Rect seen(cv::Size original_size) const;
+  // For the part of an image that is compared.
+  [[nodiscard]] Lattice lattice(cv::Rect part) const;
   // For an image of `image_size` as described, after any resizing. Throws if it does not fit.
   [[nodiscard]] Lattice lattice(cv::Size image_size) const;
   // Throws std::invalid_argument naming the parameter, its value and the rule that it breaks.
@@ -159,6 +175,12 @@ void for_each_description_parameter(const Visit& visit, Sets&... sets) {
           "Exponent of each value when jets are compared; below 1, weak kernels count for more",
           0.1, 1},
         sets.power...);
+  visit(P{"pooling", "Pixels over which values are averaged when jets are compared (Gaussian SD)",
+          0, 100},
+        sets.pooling...);
+  visit(P{"balance", "Exponent of the wave number that weighs each scale when jets are compared", 0,
+          3},
+        sets.balance...);
   visit(P{"blank", "Length below which a jet is blank, as a fraction of the image's typical one", 0,
           10},
         sets.blank...);
@@ -196,11 +218,17 @@ void for_each_matching_parameter(const Visit& visit, Sets&... sets) {
         sets.search...);
   visit(P{"search-step", "Spacing of the places tried first, as a fraction of the side", 0.002, 1},
         sets.search_step...);
+  visit(P{"rotation-range", "Largest turn of the lattice, in degrees either way", 0, 180},
+        sets.rotation_range...);
+  visit(P{"scale-range", "Largest change of its size, as a fraction either way", 0, 0.75},
+        sets.scale_range...);
   visit(P{"node-reach", "Largest move of one node, as a fraction of the side", 0, 0.25},
         sets.node_reach...);
   visit(P{"stiffness", "Cost of straining one edge by 1/128 of the side, squared", 0, 1e6},
         sets.stiffness...);
   visit(P{"strain", "Whether an edge resists any change or only one of length"}, sets.strain...);
+  visit(P{"effort", "Whether nodes also move by less than a step, from two starts"},
+        sets.effort...);
 }
 
 template <class Visit, class... Sets>

@@ -9,6 +9,8 @@
 #include "jetmatch/commands/shapes/fields.h"
 #include "jetmatch/commands/shapes/identify.h"
 #include "jetmatch/commands/shapes/jets.h"
+#include "jetmatch/commands/shapes/pairs.h"
+#include "jetmatch/io/csv.h"
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
@@ -18,6 +20,7 @@ using Path = std::filesystem::path;
 
 // Probes whose best match the summary names; the rest are only in the file.
 constexpr std::size_t kProbesShown = 10;
+constexpr std::size_t kConditionsShown = 20;
 
 template <class Options>
 struct WithOutput {
@@ -35,15 +38,16 @@ std::vector<Flag> all_flags(Options& options, const std::vector<Flag>& outputs) 
 
 Command jets_command() {
   const auto state = std::make_shared<WithOutput<JetsOptions>>();
-  return {"jets", "Write an image's Gabor jets",
+  return {"jets", "Write the Gabor jets of images",
           all_flags(state->options, {{"--out", "FILE", "A .csv or .npy file", &state->out, true}}),
           [state](Run& run) {
             if (lower_case(state->out.extension().string()) == ".csv") state->options.phases = true;
             const JetsResult result = jets(state->options, run);
             save(result, state->out, run);
-            return Outcome{fmt::format("Wrote {} of {} values to {}.",
-                                       counted(result.nodes.size(), "jet"),
-                                       result.settings.model.channels(), state->out.string())};
+            return Outcome{
+                fmt::format("Wrote {} of {} values to {}.", counted(result.nodes.size(), "jet"),
+                            result.settings.model.channels(), state->out.string()),
+                result.failures.size()};
           }};
 }
 
@@ -58,19 +62,37 @@ Command fields_command() {
       }};
 }
 
+std::string scored_by(const ShapeModel& model) {
+  return fmt::format("by {} ({} is more alike)", to_text(value_of(model.metric)),
+                     model.is_distance() ? "smaller" : "larger");
+}
+
+Outcome score_trials(const CompareOptions& options, const Path& out, Run& run) {
+  const PairsResult result = compare_pairs(options, run);
+  save(result, out, run);
+  const auto scored = std::ranges::count_if(result.trials.rows, [](const auto& row) {
+    return std::holds_alternative<double>(row.back());
+  });
+  const bool shown = !result.summary.rows.empty() && result.summary.rows.size() <= kConditionsShown;
+  return {fmt::format("{}Scored {} of {} {} into {}.", shown ? to_csv(result.summary) : "", scored,
+                      counted(result.trials.rows.size(), "trial"), scored_by(result.settings.model),
+                      out.string()),
+          result.failures.size()};
+}
+
 Command compare_command() {
   const auto state = std::make_shared<WithOutput<CompareOptions>>();
-  return {"compare", "Score how alike every pair of images is",
-          all_flags(state->options, {{"--out", "FILE", "CSV matrix; its heat map goes beside it",
-                                      &state->out, true}}),
+  return {"compare", "Score how alike every pair of images is, or each pair of a list",
+          all_flags(state->options,
+                    {{"--out", "FILE", "The matrix as .csv or .npy, or the scored trials as .csv",
+                      &state->out, true}}),
           [state](Run& run) {
+            if (!state->options.pairs.empty()) return score_trials(state->options, state->out, run);
             const CompareResult result = compare(state->options, run);
             save(result, state->out, run);
-            const ShapeModel& model = result.settings.model;
             return Outcome{
-                fmt::format("Compared {} by {} ({} is more alike) into {}.",
-                            counted(result.names.size(), "image"), to_text(value_of(model.metric)),
-                            model.is_distance() ? "smaller" : "larger", state->out.string()),
+                fmt::format("Compared {} {} into {}.", counted(result.names.size(), "image"),
+                            scored_by(result.settings.model), state->out.string()),
                 result.failures.size()};
           }};
 }

@@ -3,55 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
 
 #include "jetmatch/commands/shapes/shape_input.h"
-#include "jetmatch/ingest/inputs.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/image_file.h"
+#include "jetmatch/io/npy.h"
+#include "jetmatch/io/text.h"
 #include "jetmatch/report/shape_pictures.h"
-#include "jetmatch/shapes/metric.h"
-#include "jetmatch/shapes/shape_match.h"
+#include "jetmatch/shapes/score_matrix.h"
 
 namespace jetmatch {
 namespace {
 
-// Rows filled together, so that their graphs stay in the cache while the others stream past.
-constexpr int kRowsPerBlock = 16;
 constexpr int kScoreDecimals = 6;
-
-cv::Mat1f compare_fixed(const Gallery& gallery, Run& run) {
-  const int count = static_cast<int>(gallery.entries.size());
-  cv::Mat1f scores(count, count);
-  run.for_each("comparing", (count + kRowsPerBlock - 1) / kRowsPerBlock, [&](std::size_t block) {
-    const int first = static_cast<int>(block) * kRowsPerBlock;
-    std::vector<float> of_nodes(gallery.entries.front().graph.size());
-    for (int j = first; j < count; ++j) {
-      for (int i = first; i <= std::min(j, first + kRowsPerBlock - 1); ++i) {
-        scores(i, j) = scores(j, i) =
-            static_cast<float>(compare_graphs(gallery.entries[i].graph, gallery.entries[j].graph,
-                                              gallery.model, of_nodes)
-                                   .value);
-      }
-    }
-  });
-  return scores;
-}
-
-// Fields are too large to keep, so each image is read again to be searched.
-cv::Mat1f compare_moving(const Gallery& gallery, std::span<const ImageSource> sources,
-                         const ShapeEncoder& encoder, Run& run) {
-  const int count = static_cast<int>(sources.size());
-  cv::Mat1f scores(count, count);
-  run.for_each("matching", count, [&](std::size_t i) {
-    const Description probe = describe_shape(read_shape(sources[i], gallery.model), encoder);
-    for (int j = 0; j < count; ++j) {
-      run.throw_if_cancelled();
-      scores(static_cast<int>(i), j) =
-          static_cast<float>(match_shape(gallery.entries[j].graph, probe, gallery.model).score);
-    }
-  });
-  return (scores + scores.t()) / 2;
-}
 
 std::vector<std::string> header_of(const CompareResult& result) {
   std::vector<std::string> header = {"file"};
@@ -66,6 +33,40 @@ std::vector<Cell> row_of(const CompareResult& result, int i) {
   return row;
 }
 
+// Those rows and columns of a matrix; NaN for an index below 0.
+cv::Mat1f picked(const cv::Mat1f& scores, std::span<const int> indices) {
+  const int count = static_cast<int>(indices.size());
+  cv::Mat1f result(count, count);
+  for (int i = 0; i < count; ++i) {
+    for (int j = 0; j < count; ++j) {
+      result(i, j) = indices[i] < 0 || indices[j] < 0 ? NAN : scores(indices[i], indices[j]);
+    }
+  }
+  return result;
+}
+
+void write_array(const CompareResult& result, ResultFile& file) {
+  std::vector<std::string> names;
+  std::vector<int> rows;
+  for (int next = 0; const auto& [name, was_read] : result.given) {
+    names.push_back(name);
+    rows.push_back(was_read ? next++ : -1);
+  }
+  const cv::Mat1f scores = picked(result.scores, rows);
+  write_npy(file.outputs().stage(file.name()), std::array{rows.size(), rows.size()},
+            {scores[0], scores.total()});
+  file.write_names(names);
+}
+
+void write_table(const CompareResult& result, ResultFile& file, Run& run) {
+  std::string csv = to_csv({header_of(result)});
+  for (int i = 0; i < result.scores.rows; ++i) {
+    run.throw_if_cancelled();
+    append_csv_row(csv, row_of(result, i));
+  }
+  file.outputs().write(file.name(), csv);
+}
+
 }  // namespace
 
 Table CompareResult::table() const {
@@ -75,21 +76,37 @@ Table CompareResult::table() const {
 }
 
 CompareResult compare(const CompareOptions& options, Run& run) {
+  if (options.inputs.empty() || !options.pairs.empty() || !options.by.empty()) {
+    throw std::invalid_argument("compare needs either images, or --pairs and perhaps --by.");
+  }
   const ShapeEncoder encoder(resolve(options.model));
   const ShapeModel& model = encoder.model();
-  CompareResult result{.inputs = list_in_name_order(options.inputs)};
-  if (result.inputs.size() > kMaxCompared) {
+  const ShapeList list = list_shapes(options.inputs);
+  if (list.order.size() > kMaxCompared) {
     throw std::invalid_argument(
         fmt::format("compare takes at most {} images, and was given {}. To find each one's nearest "
                     "neighbours, use identify --leave-one-out.",
-                    kMaxCompared, result.inputs.size()));
+                    kMaxCompared, list.order.size()));
   }
-  std::vector<ImageSource> sources = result.inputs;
+  CompareResult result{.inputs = list.images};
+  std::vector<ImageSource> sources = list.images;
   const Gallery gallery = describe_gallery(sources, encoder, run, result.failures);
   result.settings = {"compare", model, notes_of(gallery), {}, !model.is_distance()};
-  result.names = names_of(sources);
-  result.scores = model.match == Match::kFixed ? compare_fixed(gallery, run)
-                                               : compare_moving(gallery, sources, encoder, run);
+
+  std::map<std::string, int> entry_of;
+  for (int i = 0; i < std::ssize(sources); ++i) entry_of[sources[i].name] = i;
+  std::vector<int> entries;
+  for (const std::size_t i : list.order) {
+    const std::string& name = list.images[i].name;
+    result.given.emplace_back(name, entry_of.contains(name));
+    if (!entry_of.contains(name)) continue;
+    result.names.push_back(name);
+    entries.push_back(entry_of[name]);
+  }
+  const auto describe = [&](std::size_t i) {
+    return describe_shape(read_shape(sources[i], model), encoder);
+  };
+  result.scores = picked(score_matrix(gallery, describe, run), entries);
   return result;
 }
 
@@ -105,15 +122,23 @@ std::string heat_map_png(const CompareResult& result) {
 
 void save(const CompareResult& result, const std::filesystem::path& path, Run& run) {
   ResultFile file(path, "compare", result.inputs);
-  std::string csv = to_csv({header_of(result)});
-  for (int i = 0; i < result.scores.rows; ++i) append_csv_row(csv, row_of(result, i));
-  file.outputs().write(file.name(), csv);
+  if (lower_case(path.extension().string()) == ".npy") {
+    write_array(result, file);
+  } else {
+    write_table(result, file, run);
+  }
+  file.outputs().retire(file.beside(".summary.csv"));
   file.outputs().write(file.beside(".heatmap.png"), heat_map_png(result));
   file.commit(result.settings, run);
 }
 
 std::vector<Flag> flags_of(CompareOptions& options) {
-  std::vector<Flag> flags = {{"INPUT", "", "Images, or folders of them", &options.inputs, true}};
+  std::vector<Flag> flags = {
+      {"INPUT", "", "Images, or folders of them", &options.inputs},
+      {"--pairs", "FILE",
+       "In place of images, a table of trials whose columns a and b name two each", &options.pairs},
+      {"--by", "COLUMN", "The column to summarise trials by (default: condition, if there is one)",
+       &options.by}};
   add_model_flags(flags, options.model, true);
   return flags;
 }

@@ -6,7 +6,6 @@
 
 #include "jetmatch/commands/shapes/shape_input.h"
 #include "jetmatch/ingest/numbering.h"
-#include "jetmatch/ingest/scenes.h"
 #include "jetmatch/io/gallery_file.h"
 
 namespace jetmatch {
@@ -113,7 +112,7 @@ IdentifyResult identify(const IdentifyOptions& options, Run& run) {
     throw std::invalid_argument(fmt::format("--top is {}; it must be 0 or more.", options.top));
   }
   const std::vector<ImageSource> probes =
-      options.probes.empty() ? options.probes : list_scenes(options.probes);
+      options.probes.empty() ? options.probes : list_shapes(options.probes).images;
   IdentifyResult result{.inputs = probes};
   const ShapeModel model = open_gallery(options, result, run);
   result.positions = positions_of(result.gallery, options.decide);

@@ -54,6 +54,8 @@ Table IdentifyResult::table() const {
   Table result{{"probe", "rank", "match", "score"}};
   if (!positions.empty()) result.columns.emplace_back("position");
   result.columns.insert(result.columns.end(), {"graph_score", "votes", "strain"});
+  const bool posed = settings.model.searches_poses();
+  if (posed) result.columns.insert(result.columns.end(), {"rotation", "scale"});
   for (const Identification& one : probes) {
     std::int64_t rank = 0;
     for (const Identification::Ranked& ranked : one.ranking) {
@@ -65,6 +67,10 @@ Table IdentifyResult::table() const {
       }
       row.insert(row.end(), {rounded(ranked.graph_score, kScoreDecimals),
                              std::int64_t{ranked.votes}, rounded(ranked.strain, kScoreDecimals)});
+      if (posed) {
+        row.insert(row.end(), {rounded(ranked.rotation, kPositionDecimals),
+                               rounded(ranked.scale, kPositionDecimals)});
+      }
       result.rows.push_back(std::move(row));
     }
   }

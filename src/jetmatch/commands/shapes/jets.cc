@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numbers>
 #include <numeric>
 #include <opencv2/core.hpp>
@@ -15,14 +16,11 @@
 namespace jetmatch {
 namespace {
 
-// Scattered nodes are read from fields of about this many cells, to bound the memory.
-constexpr double kCellsForScatteredNodes = 1 << 16;
-
 struct Nodes {
   std::vector<cv::Point> points;
   std::vector<std::size_t> shape;
-  // A stride that serves them with few transforms.
-  int stride;
+  // They lie multiples of this apart; 0 if they are scattered.
+  int spacing;
 };
 
 Nodes lattice_nodes(const Lattice& lattice) {
@@ -70,12 +68,8 @@ Nodes choose_nodes(const JetsOptions& options, const ShapeImage& image, const Sh
                           (size.width - 1) / stride + 1,
                           (size.height - 1) / stride + 1});
   }
-  if (options.at.empty()) return lattice_nodes(model.lattice(size));
-  Nodes nodes{{},
-              {options.at.size()},
-              model.has_grouping()
-                  ? model.sampling
-                  : static_cast<int>(std::ceil(std::sqrt(size.area() / kCellsForScatteredNodes)))};
+  if (options.at.empty()) return lattice_nodes(model.lattice(image.fitted.seen));
+  Nodes nodes{{}, {options.at.size()}, 0};
   for (const std::string& text : options.at) nodes.points.push_back(parse_node(text, image));
   return nodes;
 }
@@ -112,26 +106,24 @@ ShapeModel model_for(const JetsOptions& options) {
   return resolve(wanted);
 }
 
-}  // namespace
-
-JetsResult jets(const JetsOptions& options, Run& run) {
-  const ShapeModel model = model_for(options);
-  const ImageSource source = only_image(options.inputs, "jets");
+JetsResult jets_of(const ImageSource& source, const JetsOptions& options,
+                   const ShapeEncoder& encoder, Run& run) {
+  const ShapeModel& model = encoder.model();
   const ShapeImage image = read_shape(source, model);
   const Image& pixels = image.fitted.pixels;
   if (options.stride) check_activations(pixels.size(), *options.stride, model);
   Nodes nodes = choose_nodes(options, image, model);
 
-  const ShapeEncoder encoder(model);
   const bool simple = model.cells == Cells::kSimple;
-  const int stride = model.has_grouping() ? stride_for(model, nodes.stride) : nodes.stride;
+  const int stride = stride_of_nodes(model, pixels.size(), nodes.spacing);
   NodeSamples samples;
   run.with_threads([&] {
-    if (options.stride && stride == nodes.stride) {
+    if (options.stride && stride == nodes.spacing) {
       Activations field = encoder.activate(pixels, stride, {}, options.phases || simple);
       samples = {std::move(field.values), std::move(field.raw), std::move(field.responses)};
     } else {
-      samples = sample_nodes(encoder, pixels, nodes.points, stride, options.phases || simple, run);
+      samples =
+          sample_nodes(encoder, pixels, nodes.points, nodes.spacing, options.phases || simple, run);
     }
   });
 
@@ -170,9 +162,71 @@ JetsResult jets(const JetsOptions& options, Run& run) {
   return result;
 }
 
+// Lays each image's arrays after the last one's. At least one has jets.
+JetsResult joined(std::vector<std::optional<JetsResult>>& each, const ShapeList& list) {
+  const JetsResult& first = **std::ranges::find_if(each, &std::optional<JetsResult>::has_value);
+  JetsResult all{.settings = first.settings, .inputs = list.images, .shape = first.shape};
+  all.shape.insert(all.shape.begin(), list.order.size());
+  all.settings.images.clear();
+  for (const std::optional<JetsResult>& one : each) {
+    if (!one) continue;
+    all.settings.images.push_back(one->settings.images.front());
+    if (one->shape == first.shape) continue;
+    throw std::invalid_argument(
+        fmt::format("{} and {} differ in size, so --stride gives them different numbers of jets. "
+                    "Bring them to one size with --size.",
+                    first.inputs.front().name, one->inputs.front().name));
+  }
+  for (const std::size_t i : list.order) {
+    all.several.push_back(
+        {list.images[i].name, each[i] ? std::optional(each[i]->to_input) : std::nullopt});
+    std::ranges::copy((each[i] ? *each[i] : first).nodes, std::back_inserter(all.nodes));
+  }
+  for (const auto array :
+       {&JetsResult::magnitudes, &JetsResult::phases, &JetsResult::raw, &JetsResult::parts}) {
+    const std::size_t size = (first.*array).size();
+    (all.*array).resize(list.order.size() * size, NAN);
+    for (std::size_t at = 0; at < list.order.size(); ++at) {
+      if (const auto& one = each[list.order[at]]) {
+        std::ranges::copy((*one).*array, (all.*array).data() + at * size);
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+JetsResult jets(const JetsOptions& options, Run& run) {
+  const ShapeEncoder encoder(model_for(options));
+  const ShapeList list = list_shapes(options.inputs);
+  if (list.order.size() == 1) return jets_of(list.images.front(), options, encoder, run);
+
+  std::vector<std::optional<JetsResult>> each(list.images.size());
+  std::vector<std::string> failures;
+  std::atomic<bool> too_many = false;
+  try_each(list.images, "describing", run, failures, [&](std::size_t i) {
+    if (too_many) return;
+    each[i] = jets_of(list.images[i], options, encoder, run);
+    if (each[i]->magnitudes.size() * list.order.size() > kMaxActivations) too_many = true;
+  });
+  if (too_many) {
+    throw std::invalid_argument(
+        fmt::format("The jets of {} images would be more than {} values. Give fewer at a time, or "
+                    "raise --stride.",
+                    list.order.size(), kMaxActivations));
+  }
+  if (failures.size() == each.size()) {
+    throw std::runtime_error("no image could be described: " + failures.back());
+  }
+  JetsResult result = joined(each, list);
+  result.failures = std::move(failures);
+  return result;
+}
+
 std::vector<Flag> flags_of(JetsOptions& options) {
   std::vector<Flag> flags = {
-      {"IMAGE", "", "The image to describe", &options.inputs, true},
+      {"IMAGE", "", "Images to describe, or folders of them", &options.inputs, true},
       {"--at", "X,Y", "A node, in the image's pixel indices; may be repeated", &options.at},
       {"--stride", "N", "A node at every N-th pixel, in place of the lattice", &options.stride},
       {"--phases", "", "With .npy, also write NAME.phase.npy; a CSV always has them",

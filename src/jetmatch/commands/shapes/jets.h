@@ -11,7 +11,7 @@
 namespace jetmatch {
 
 struct JetsOptions {
-  // Exactly one image.
+  // Images and folders. Their order and any repeats are kept.
   std::vector<ImageSource> inputs;
   // With neither a preset nor a size, the image keeps its own size.
   ModelOptions model;
@@ -27,11 +27,20 @@ struct JetsOptions {
 struct JetsResult {
   ShapeSettings settings;
   std::vector<ImageSource> inputs;
-  // Row by row, in pixel indices after any resizing; and the map back to the input's.
+  // Image by image and row by row, in pixel indices after any resizing.
   std::vector<cv::Point> nodes;
+  // The map back to the input's pixel indices, if there is one image.
   Affine2 to_input;
+  // If there are several: each one's name and map. One that failed has no map, and NaN for values.
+  struct OfImage {
+    std::string name;
+    std::optional<Affine2> to_input;
+  };
+  std::vector<OfImage> several;
+  std::vector<std::string> failures;
   // Of each array below: (rows, columns, scales, orientations), or (nodes, scales, orientations)
-  // for `at`. With vertices, two more scales hold them and curvature.
+  // for `at`. With vertices, two more scales hold them and curvature. Several images add a first
+  // axis.
   std::vector<std::size_t> shape;
   // The values that the model compares; for simple cells, the magnitudes of their two parts.
   LargeVector<float> magnitudes;
@@ -42,7 +51,10 @@ struct JetsResult {
   // For simple cells: each node's real parts, then its imaginary parts, as twice as many scales.
   LargeVector<float> parts;
 
-  // node, x, y, scale, orientation, magnitude, phase, and whatever else applies.
+  [[nodiscard]] std::vector<std::string> names() const;
+  // `shape`, or for `parts`, that with twice the scales.
+  [[nodiscard]] std::vector<std::size_t> shape_of(const LargeVector<float>& array) const;
+  // Any file, then node, x, y, scale, orientation, magnitude, phase, and whatever else applies.
   [[nodiscard]] Table table() const;
 };
 

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "jetmatch/io/csv.h"
+
 namespace jetmatch {
 namespace {
 
@@ -27,6 +29,12 @@ std::filesystem::path ResultFile::beside(std::string_view ending) const {
   return name_.stem() += ending;
 }
 
+void ResultFile::write_names(std::span<const std::string> names) {
+  Table table{{"file"}};
+  for (const std::string& name : names) table.rows.push_back({name});
+  outputs_.write(beside(".names.csv"), to_csv(table));
+}
+
 void ResultFile::commit(const ShapeSettings& settings, Run& run) {
   outputs_.write(name_.string() + ".settings.json", to_json(settings));
   outputs_.commit(run.warner());
@@ -41,7 +49,7 @@ void add_model_flags(std::vector<Flag>& flags, ModelOptions& options, bool match
     if constexpr (std::is_enum_v<T>) {
       flag.target = choice_of_words<T>(&slot);
     } else {
-      flag.value_name = std::is_integral_v<T> ? "N" : "X";
+      flag.value_name.push_back(std::is_integral_v<T> ? 'N' : 'X');
       flag.target = &slot;
     }
   };

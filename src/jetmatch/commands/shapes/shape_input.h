@@ -10,6 +10,7 @@
 #include "jetmatch/io/output_set.h"
 #include "jetmatch/io/shape_settings.h"
 
+#include "jetmatch/ingest/list_shapes.h"
 #include "jetmatch/ingest/read_shapes.h"
 
 // What jets, fields, compare and identify share.
@@ -25,6 +26,8 @@ class ResultFile {
   [[nodiscard]] const std::filesystem::path& name() const { return name_; }
   // `name` with another ending in place of its suffix.
   [[nodiscard]] std::filesystem::path beside(std::string_view ending) const;
+  // Says which image each index of an array stands for.
+  void write_names(std::span<const std::string> names);
   void commit(const ShapeSettings& settings, Run& run);
 
  private:

@@ -1,0 +1,46 @@
+#include "jetmatch/io/trial_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "jetmatch/io/csv.h"
+
+namespace jetmatch {
+
+TrialTable read_trials(const std::filesystem::path& path, const std::string& by) {
+  const UserTable table = UserTable::read(path, {"a", "b"});
+  const auto required = [&](const std::string& heading) {
+    if (const auto column = table.find({heading})) return *column;
+    throw std::runtime_error(fmt::format("{} has no column {}; it has {}.", path.string(), heading,
+                                         fmt::join(table.columns(), ", ")));
+  };
+  TrialTable trials{.table = {table.columns()},
+                    .a = required("a"),
+                    .b = required("b"),
+                    .condition = by.empty() ? table.find({"condition"}) : required(by)};
+  if (std::ranges::any_of(table.columns(), [](const auto& name) { return name == "score"; })) {
+    throw std::runtime_error(fmt::format(
+        "{} has a column score already, and the result adds one. Rename it.", path.string()));
+  }
+  if (table.size() == 0) throw std::runtime_error(path.string() + " lists no trial.");
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    std::vector<Cell>& cells = trials.table.rows.emplace_back();
+    for (std::size_t column = 0; column < table.columns().size(); ++column) {
+      cells.emplace_back(std::string(table.text(row, column)));
+    }
+    trials.places.push_back(table.where(row));
+  }
+  return trials;
+}
+
+std::filesystem::path trial_image(const std::filesystem::path& table, std::string cell) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(table.parent_path() / cell, ignored)) {
+    std::ranges::replace(cell, '\\', '/');
+  }
+  return table.parent_path() / cell;
+}
+
+}  // namespace jetmatch
