@@ -24,6 +24,8 @@ ShapeModel okada() {
            .border = Border::kWrap,
            .cells = Cells::kComplex,
            .power = 1,
+           .pooling = 0,
+           .balance = 0,
            .blank = 1e-4,
            .grid = 5,
            .grid_spacing = 0,
@@ -38,17 +40,22 @@ ShapeModel okada() {
            .vertices = 0,
            .match = Match::kFixed,
            .metric = Metric::kCosine,
+           .blank_nodes = BlankNodes::kIgnore,
            .search = 0.125,
            .search_step = 1.0 / 32,
+           .rotation_range = 0,
+           .scale_range = 0,
            .node_reach = 1.0 / 16,
            .stiffness = 0.002,
-           .strain = Strain::kVector},
+           .strain = Strain::kVector,
+           .effort = Effort::kThorough},
           Preset::kOkada};
 }
 
 ShapeModel bob() {
   ShapeModel model = okada();
   model.size = 0;
+  model.fit = Framing::kPad;
   model.gain = 1;
   model.grid = 10;
   return model;
@@ -70,7 +77,8 @@ ShapeModel biederman(const ModelOptions& options) {
 }
 
 // Kalocsai gives the cosine part, 3 x 8 kernels, the lattice and the strain. The rest is ours.
-ShapeModel kalocsai() {
+// Only a jet of next to no length is blank, where his eq. 3 would divide by zero.
+ShapeModel kalocsai_paper() {
   ShapeModel model = okada();
   model.size = 128;
   model.fit = Framing::kPad;
@@ -78,7 +86,6 @@ ShapeModel kalocsai() {
   model.sigma = pi;
   model.k_step = 0.5;
   model.cells = Cells::kCosine;
-  model.blank = 0.4;
   model.grid = 10;
   model.sampling = 1;
   model.match = Match::kElastic;
@@ -90,18 +97,30 @@ ShapeModel kalocsai() {
   return model;
 }
 
+// Faint responses far from any line do not count.
+ShapeModel kalocsai() {
+  ShapeModel model = kalocsai_paper();
+  model.blank = 0.4;
+  return model;
+}
+
 ShapeModel measured_best() {
   ShapeModel model = okada();
   model.size = 128;
+  model.fit = Framing::kInset;
   model.sigma = std::numbers::sqrt2 * pi;
   model.k_step = 0.6;
   model.border = Border::kPad;
   model.power = 0.5;
+  model.pooling = 4;
+  model.balance = 1;
   model.blank = 0.1;
   model.grid = 10;
   model.sampling = 2;
   model.match = Match::kElastic;
-  model.stiffness = 0.0003;
+  model.node_reach = 0.125;
+  model.stiffness = 0.00003;
+  model.effort = Effort::kQuick;
   return model;
 }
 
@@ -111,6 +130,8 @@ ShapeModel preset_model(Preset preset, const ModelOptions& options) {
       return okada();
     case Preset::kKalocsai:
       return kalocsai();
+    case Preset::kKalocsaiPaper:
+      return kalocsai_paper();
     case Preset::kBiederman:
       return biederman(options);
     case Preset::kBob:

@@ -6,7 +6,6 @@
 
 #include "jetmatch/commands/shapes/shape_input.h"
 #include "jetmatch/ingest/numbering.h"
-#include "jetmatch/ingest/scenes.h"
 #include "jetmatch/io/gallery_file.h"
 
 namespace jetmatch {
@@ -15,7 +14,9 @@ namespace {
 // The model to match a saved gallery with. Throws if it would describe probes differently.
 ShapeModel model_for_saved(const Gallery& gallery, const ModelOptions& options,
                            const std::string& file) {
-  const ShapeModel model = options.preset ? resolve(options) : changed(gallery.model, options);
+  // A preset may have changed since the gallery was saved, and naming it again changes nothing.
+  const bool other_preset = options.preset && options.preset != gallery.model.preset;
+  const ShapeModel model = other_preset ? resolve(options) : changed(gallery.model, options);
   for_each_description_parameter(
       [&](const Parameter& parameter, auto saved, auto wanted) {
         if (saved == wanted) return;
@@ -111,7 +112,7 @@ IdentifyResult identify(const IdentifyOptions& options, Run& run) {
     throw std::invalid_argument(fmt::format("--top is {}; it must be 0 or more.", options.top));
   }
   const std::vector<ImageSource> probes =
-      options.probes.empty() ? options.probes : list_scenes(options.probes);
+      options.probes.empty() ? options.probes : list_shapes(options.probes).images;
   IdentifyResult result{.inputs = probes};
   const ShapeModel model = open_gallery(options, result, run);
   result.positions = positions_of(result.gallery, options.decide);
