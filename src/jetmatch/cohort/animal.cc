@@ -94,8 +94,7 @@ Animal read_animal(const DesignRow& row, Run& run) {
   if (!fs::is_directory(folder)) throw std::runtime_error(folder.string() + " is not a folder.");
   const ResultsRecord record = settled_results(folder, run.warner());
   const FolderLock lock(folder);
-  const fs::path path =
-      folder / (record.contains(kAllRegionsFileName) ? kAllRegionsFileName : kRegionsFileName);
+  const fs::path path = folder / whole_totals_in(record);
   if (!fs::exists(path) || fs::exists(folder / kOutOfDateFileName)) {
     throw std::runtime_error(
         fmt::format("{} {}. Run `regions` on it.", path.string(),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jetmatch/counting/regions.h"
+#include "jetmatch/io/results_record.h"
 
 namespace jetmatch {
 
@@ -8,6 +9,11 @@ inline constexpr const char* kRegionsFileName = "regions.csv";
 inline constexpr const char* kSectionRegionsFileName = "section_regions.csv";
 // Every region of the atlas, where regions.csv has only those that were chosen.
 inline constexpr const char* kAllRegionsFileName = "all_regions.csv";
+
+// The one of those two in a folder that has every region.
+[[nodiscard]] inline const char* whole_totals_in(const ResultsRecord& record) {
+  return record.contains(kAllRegionsFileName) ? kAllRegionsFileName : kRegionsFileName;
+}
 
 // Empty for a region that a user has merged from several.
 [[nodiscard]] inline Cell id_cell(const Region& region) {

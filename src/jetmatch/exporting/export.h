@@ -26,7 +26,7 @@ struct ExportBrainOptions {
   std::vector<std::string> sections;
   // By name or number. Empty means the anatomy in a figure, and all in a volume.
   std::vector<std::string> channels;
-  // Acronyms of the regions to name in a figure.
+  // The regions to name in a figure: each a list or a file, as read_region_choice() takes them.
   std::vector<std::string> regions;
   // These have defaults that depend on the atlas alone, so that all animals share them.
   std::optional<double> voxel_um;

@@ -7,7 +7,7 @@
 #include "jetmatch/exporting/figure_names.h"
 #include "jetmatch/exporting/figure_picture.h"
 #include "jetmatch/io/file_names.h"
-#include "jetmatch/io/text.h"
+#include "jetmatch/io/region_list.h"
 #include "jetmatch/study/section_facts.h"
 
 namespace jetmatch {
@@ -27,36 +27,17 @@ constexpr double kCellRadius = 0.18;
 constexpr std::array<Rgb, 6> kCellColours{
     {{230, 159, 0}, {86, 180, 233}, {213, 94, 0}, {0, 158, 115}, {204, 121, 167}, {240, 228, 66}}};
 
-// A name may hold several acronyms with commas between them, unless it is one itself.
-std::vector<RegionIndex> regions_named(std::span<const std::string> names, const Atlas& atlas) {
-  const auto find = [&](std::string_view acronym) -> RegionIndex {
-    std::vector<RegionIndex> alike;
-    for (std::size_t i = 1; i < atlas.ontology.size(); ++i) {
-      if (atlas.ontology[i].acronym == acronym) return static_cast<RegionIndex>(i);
-      if (lower_case(atlas.ontology[i].acronym) == lower_case(acronym))
-        alike.push_back(static_cast<RegionIndex>(i));
-    }
-    return alike.size() == 1 ? alike[0] : kOutside;
-  };
-  std::vector<RegionIndex> regions;
-  for (std::string_view rest : names) {
-    while (!rest.empty()) {
-      std::size_t end = rest.size();
-      while (find(trimmed(rest.substr(0, end))) == kOutside) {
-        const std::size_t comma = rest.substr(0, end).rfind(',');
-        if (comma == std::string_view::npos) {
-          throw std::invalid_argument(
-              fmt::format("--regions: {} has no region with the acronym \"{}\"", atlas.name,
-                          trimmed(rest.substr(0, end))));
-        }
-        end = comma;
-      }
-      const RegionIndex region = find(trimmed(rest.substr(0, end)));
-      if (std::ranges::count(regions, region) == 0) regions.push_back(region);
-      rest.remove_prefix(std::min(end + 1, rest.size()));
+// The name to write on each region that was chosen.
+using ChosenNames = std::map<RegionIndex, std::string>;
+
+ChosenNames chosen_names(std::span<const std::string> lists, const Ontology& ontology) {
+  ChosenNames names;
+  for (const std::string& list : lists) {
+    for (const auto& [region, members] : read_region_choice(list, ontology)) {
+      for (const RegionIndex member : members) names.emplace(member, region.acronym);
     }
   }
-  return regions;
+  return names;
 }
 
 // One section, turned upright and never mirrored, above its caption.
@@ -92,7 +73,7 @@ class SectionFigure {
              Affine2::translation({-box.x - box.width / 2, -box.y - box.height / 2}) * to_um;
   }
 
-  [[nodiscard]] std::string svg(std::span<const RegionIndex> chosen) const {
+  [[nodiscard]] std::string svg(const ChosenNames& chosen) const {
     const FigurePicture picture = figure_picture(job_.survey.placed.sections[section_], image_,
                                                  job_.options.channels, to_mm_, frame_.size());
     std::vector<std::pair<std::string, Rgb>> key = picture.key;
@@ -126,7 +107,7 @@ class SectionFigure {
   }
 
   // Returns the areas to name.
-  std::vector<NamedArea> draw_outlines(SvgFigure& figure, std::span<const RegionIndex> chosen,
+  std::vector<NamedArea> draw_outlines(SvgFigure& figure, const ChosenNames& chosen,
                                        Rgb ink) const {
     const Ontology& ontology = job_.atlas().ontology;
     const auto name_of_zone = [&](Zone zone) {
@@ -145,11 +126,11 @@ class SectionFigure {
     figure.begin_group("chosen regions");
     // Parents come first, and so lie below their parts.
     for (const auto& [zone, pieces] : outlines_.whole) {
-      if (std::ranges::count(chosen, region_of(zone)) == 0) continue;
+      if (!chosen.contains(region_of(zone))) continue;
       const Region& region = ontology[region_of(zone)];
       figure.polygons(pieces, to_mm_, {.stroke = region.rgb, .stroke_mm = 0.45},
                       name_of_zone(zone));
-      areas.push_back({region.acronym, pieces});
+      areas.push_back({chosen.at(region_of(zone)), pieces});
     }
     figure.end_group();
     // The smaller have less room to give way.
@@ -213,7 +194,7 @@ class SectionFigure {
 }  // namespace
 
 void write_section_figures(ExportJob& job) {
-  const std::vector<RegionIndex> chosen = regions_named(job.options.regions, job.atlas());
+  const ChosenNames chosen = chosen_names(job.options.regions, job.atlas().ontology);
   const std::vector<std::string> all = unique_stems(job.survey.placed.sections);
   std::vector<std::string> stems;
   for (const std::size_t section : job.sections) stems.push_back(job.new_stem(all[section]));

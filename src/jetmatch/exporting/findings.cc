@@ -9,6 +9,7 @@
 #include "jetmatch/counting/image_matcher.h"
 #include "jetmatch/counting/label_files.h"
 #include "jetmatch/counting/locate.h"
+#include "jetmatch/counting/total_tables.h"
 #include "jetmatch/io/image_file.h"
 
 namespace jetmatch {
@@ -79,10 +80,10 @@ ClassCoverage coverage_in(const fs::path& path) {
 
 class CellReader {
  public:
-  CellReader(const fs::path& folder, const Survey& survey)
+  CellReader(const fs::path& folder, const ResultsRecord& record, const Survey& survey)
       : path_(folder / kPointsFileName),
         survey_(survey),
-        coverage_(coverage_in(folder / kRegionsFileName)),
+        coverage_(coverage_in(folder / whole_totals_in(record))),
         rows_(path_, {"file", "x", "y", "ap_um", "dv_um", "ml_um", "class", "part", "note"}) {
     for (const std::string& name : coverage_.classes) {
       classes_.push_back({name.empty() ? "cells" : name});
@@ -194,7 +195,7 @@ Findings read_findings(const fs::path& folder, const Survey& survey, Run& run) {
   if (!is_from("regions", kPointsFileName) || !fs::exists(folder / kPointsFileName))
     return findings;
 
-  CellReader reader(folder, survey);
+  CellReader reader(folder, record, survey);
   const std::vector<std::vector<std::size_t>> rows = reader.rows_by_image();
   const std::vector<std::string> stems = label_stems(survey);
   run.for_each("Locating cells", rows.size(), [&](std::size_t i) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "jetmatch/base/run.h"
 #include "jetmatch/io/atomic_file.h"
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/text.h"
@@ -158,10 +159,16 @@ RegionChoice read_region_choice(const std::filesystem::path& given, const Ontolo
   const std::uintmax_t size = std::filesystem::file_size(given, no_file);
   if (!no_file && size > kLongestList)
     throw std::runtime_error(name + " is over 1 MB, which is too long for a list of regions.");
-  const RegionChoice choice =
-      no_file && !given.has_extension()
-          ? each_once(regions_named(name, ontology, "--regions is not a file"), ontology)
-          : choice_in(read_file(given), name, ontology);
+  RegionChoice choice;
+  // Where it looks like a file's name, the complaint should be that there is no such file.
+  const auto as_list = [&] {
+    choice = each_once(regions_named(name, ontology, "--regions is not a file"), ontology);
+  };
+  if (no_file && !given.has_extension()) {
+    as_list();
+  } else if (!no_file || failure_of(as_list)) {
+    choice = choice_in(read_file(given), name, ontology);
+  }
   // A zone holds the index of its region.
   if (choice.empty() || choice.size() >= std::numeric_limits<RegionIndex>::max())
     throw std::runtime_error(fmt::format("{} lists {} regions.", name, choice.size()));
