@@ -155,6 +155,15 @@ def test_damage_is_missing_and_must_be_given_again(known):
         assert np.isnan(page[20:30, 30:40]).all() and page[25, 43] > 0
 
 
+def test_cells_follow_a_section_that_was_moved(known):
+    count(known, [(FILE, 200, 150, "a")])
+    before = np.load(export(known, "brainrender") / "cells_a.npy")
+    known.series["slices"][1]["anchoring"][1] -= 2
+    (known.folder / "series.json").write_text(json.dumps(known.series))
+    after = np.load(export(known, "brainrender") / "cells_a.npy")
+    assert (after - before).tolist() == [[2 * VOXEL_UM, 0, 0]]
+
+
 def test_classes_that_were_counted_on_different_sections_stay_missing_on_the_others(known):
     count(known, [])
     first = known.table(f"file,x,y,class\n{FILE},200,150,a\n", "a.csv")

@@ -30,8 +30,10 @@ FootprintSampler::FootprintSampler(const SectionMap& map, const Placement& place
     : grid_(grid) {
   const Plane& plane = placement.plane;
   const MicronPoint normal = cross(plane.right, plane.down);
-  const int axis = blank_.axis =
-      std::ranges::max({0, 1, 2}, {}, [&](int i) { return std::abs(normal[i]); });
+  int& axis = blank_.axis;
+  for (const int other : {1, 2}) {
+    if (std::abs(normal[other]) > std::abs(normal[axis])) axis = other;
+  }
   const int rows = row_axis(axis);
   const int columns = column_axis(axis);
   const VoxelPoint origin = grid.to_voxel(plane.origin);
@@ -61,7 +63,7 @@ FootprintSampler::FootprintSampler(const SectionMap& map, const Placement& place
 Footprint FootprintSampler::per_sample(const Image& sums) const {
   Footprint result = blank_;
   cv::divide(sums, counts_, result.values, 1, CV_32F);
-  result.values.setTo(NAN, counts_ < (kSamples * kSamples + 1) / 2);
+  result.values.setTo(NAN, counts_ < std::ceil(0.5 * kSamples * kSamples));
   return result;
 }
 

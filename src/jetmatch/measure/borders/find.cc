@@ -39,10 +39,10 @@ class BorderWalker {
     unwalked_ = ways_.clone();
   }
 
-  std::vector<Border> walk_all() {
+  std::vector<ZoneBorder> walk_all() {
     std::vector<cv::Point> corners;
     cv::findNonZero(ways_, corners);
-    std::vector<Border> borders;
+    std::vector<ZoneBorder> borders;
     for (const cv::Point corner : corners) {
       if (!is_junction(corner)) continue;
       while (unwalked_(corner) != 0) borders.push_back(walk(corner));
@@ -90,9 +90,9 @@ class BorderWalker {
     return is_bridged(corner, kNorth) ? back ^ 1 : 3 - back;
   }
 
-  Border walk(cv::Point corner) {
+  ZoneBorder walk(cv::Point corner) {
     int way = std::countr_zero(unwalked_(corner));
-    Border border{left_of(corner, way), left_of(corner, way + 1)};
+    ZoneBorder border{left_of(corner, way), left_of(corner, way + 1)};
     if (is_junction(corner)) {
       border.from = junction(corner, way);
       border.points.push_back(position(corner, way));
@@ -124,12 +124,13 @@ class BorderWalker {
 
 // Where a short border has the same zone at both its ends, that zone takes the pixels on one side.
 // Empty if there is no such border.
-cv::Mat1i with_gaps_closed(const cv::Mat1i& zones, std::span<const Border> borders, double step) {
+cv::Mat1i with_gaps_closed(const cv::Mat1i& zones, std::span<const ZoneBorder> borders,
+                           double step) {
   // For each junction, the exclusive or of its three zones.
   std::vector<Zone> meeting(borders.size());
   std::map<Zone, std::size_t> perimeters;
   std::multiset<std::pair<int, int>> spans;
-  for (const Border& border : borders) {
+  for (const ZoneBorder& border : borders) {
     for (const Zone zone : {border.left, border.right}) perimeters[zone] += border.points.size();
     if (border.is_loop()) continue;
     // Each zone is on the left of one border that leaves the junction.
@@ -138,7 +139,7 @@ cv::Mat1i with_gaps_closed(const cv::Mat1i& zones, std::span<const Border> borde
     spans.emplace(std::minmax(border.from, border.to));
   }
   cv::Mat1i closed;
-  for (const Border& border : borders) {
+  for (const ZoneBorder& border : borders) {
     if (border.is_loop() || meeting[border.from] != meeting[border.to]) continue;
     const auto edges = std::span(border.points).subspan(1, border.points.size() - 2);
     const Zone broken = meeting[border.from] ^ border.left ^ border.right;
@@ -160,9 +161,9 @@ cv::Mat1i with_gaps_closed(const cv::Mat1i& zones, std::span<const Border> borde
 
 }  // namespace
 
-std::vector<Border> find_borders(const cv::Mat1i& zones, double step) {
+std::vector<ZoneBorder> find_borders(const cv::Mat1i& zones, double step) {
   if (zones.empty()) return {};
-  std::vector<Border> borders = BorderWalker(zones).walk_all();
+  std::vector<ZoneBorder> borders = BorderWalker(zones).walk_all();
   const cv::Mat1i closed = with_gaps_closed(zones, borders, step);
   return closed.empty() ? borders : BorderWalker(closed).walk_all();
 }

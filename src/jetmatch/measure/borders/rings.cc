@@ -49,11 +49,11 @@ bool collide(const BorderSegment& a, const BorderSegment& b) {
          a.grazes_end_of(b, 1) || b.grazes_end_of(a, 0) || b.grazes_end_of(a, 1);
 }
 
-std::vector<BorderSegment> segments_of(std::span<const Border> borders) {
+std::vector<BorderSegment> segments_of(std::span<const ZoneBorder> borders) {
   std::vector<BorderSegment> segments;
   // Junctions have the numbers from 0 up.
   int knot = kNoJunction;
-  for (const Border& border : borders) {
+  for (const ZoneBorder& border : borders) {
     const int first = border.is_loop() ? --knot : border.from;
     const int last = border.is_loop() ? first : border.to;
     for (std::size_t i = 1; i < border.points.size(); ++i) {
@@ -72,32 +72,34 @@ std::vector<BorderSegment> segments_of(std::span<const Border> borders) {
 
 }  // namespace
 
-BanksByZone banks_of(std::span<const Border> borders) {
-  BanksByZone banks;
-  for (const Border& border : borders) {
-    banks[border.left].push_back({&border, true});
-    banks[border.right].push_back({&border, false});
+SidesByZone sides_of(std::span<const ZoneBorder> borders) {
+  SidesByZone sides;
+  for (const ZoneBorder& border : borders) {
+    sides[border.left].push_back({&border, true});
+    sides[border.right].push_back({&border, false});
   }
-  return banks;
+  return sides;
 }
 
-std::vector<Ring> join_banks(std::vector<Bank> banks) {
-  const auto start_of = [](Bank bank) { return bank.left ? bank.border->to : bank.border->from; };
-  std::ranges::stable_sort(banks, {}, start_of);
-  std::vector<bool> joined(banks.size());
+std::vector<Ring> join_sides(std::vector<BorderSide> sides) {
+  const auto start_of = [](BorderSide side) {
+    return side.left ? side.border->to : side.border->from;
+  };
+  std::ranges::stable_sort(sides, {}, start_of);
+  std::vector<bool> joined(sides.size());
   std::vector<Ring> rings;
-  for (std::size_t first = 0; first < banks.size(); ++first) {
+  for (std::size_t first = 0; first < sides.size(); ++first) {
     if (joined[first]) continue;
     Ring& ring = rings.emplace_back();
     for (std::size_t i = first; !joined[i];) {
       joined[i] = true;
-      const auto [border, left] = banks[i];
+      const auto [border, left] = sides[i];
       const std::vector<PixelPoint>& points = border->points;
       left ? ring.insert(ring.end(), points.rbegin(), points.rend() - 1)
            : ring.insert(ring.end(), points.begin(), points.end() - 1);
       if (border->is_loop()) break;
-      i = std::ranges::lower_bound(banks, left ? border->from : border->to, {}, start_of) -
-          banks.begin();
+      i = std::ranges::lower_bound(sides, left ? border->from : border->to, {}, start_of) -
+          sides.begin();
     }
   }
   return rings;
@@ -139,7 +141,7 @@ Nesting nest_rings(std::vector<Ring> rings) {
   return nesting;
 }
 
-std::vector<cv::Rect2d> collisions_of(std::span<const Border> borders, cv::Size size) {
+std::vector<cv::Rect2d> collisions_of(std::span<const ZoneBorder> borders, cv::Size size) {
   const std::vector<BorderSegment> segments = segments_of(borders);
   const int columns = size.width / kCellSide + 1;
   const int rows = size.height / kCellSide + 1;

@@ -29,7 +29,7 @@ PixelPoint limited(PixelPoint move, double most) {
 }
 
 // Each junction goes to where the straight lines through the ends of its borders meet.
-std::vector<PixelPoint> junction_moves(std::span<const Border> borders, double step) {
+std::vector<PixelPoint> junction_moves(std::span<const ZoneBorder> borders, double step) {
   struct Pull {
     cv::Matx22d stiffness = kJunctionInertia * cv::Matx22d::eye();
     cv::Vec2d force;
@@ -50,7 +50,7 @@ std::vector<PixelPoint> junction_moves(std::span<const Border> borders, double s
     pulls[junction].stiffness += weight * normal * normal.t();
     pulls[junction].force += weight * normal.dot({near.x, near.y}) * normal;
   };
-  for (const Border& border : borders) {
+  for (const ZoneBorder& border : borders) {
     if (border.is_loop()) continue;
     add(border.from, border.points.begin(), std::ssize(border.points));
     add(border.to, border.points.rbegin(), std::ssize(border.points));
@@ -84,7 +84,7 @@ Line averaged(const Line& line, int radius, bool loop) {
 }
 
 // How far smoothing would move each point.
-Line moves_of(const Border& border, std::span<const PixelPoint> junctions, double step) {
+Line moves_of(const ZoneBorder& border, std::span<const PixelPoint> junctions, double step) {
   Line line = border.points;
   const bool loop = border.is_loop();
   if (!loop) {
@@ -134,12 +134,12 @@ Line simplified(const Line& line, std::span<const float> freedom, double toleran
 }
 
 // With no collisions and no strays in any zone, the zones still tile the picture.
-std::vector<cv::Rect2d> faults_of(std::span<const Border> borders, cv::Size size) {
+std::vector<cv::Rect2d> faults_of(std::span<const ZoneBorder> borders, cv::Size size) {
   std::vector<cv::Rect2d> faults = collisions_of(borders, size);
   if (!faults.empty()) return faults;
   const double far = 2.0 * (size.width + size.height);
-  for (auto& [zone, banks] : banks_of(borders)) {
-    std::vector<Ring> rings = join_banks(std::move(banks));
+  for (auto& [zone, sides] : sides_of(borders)) {
+    std::vector<Ring> rings = join_sides(std::move(sides));
     if (zone == kNoZone) rings.push_back({{-far, -far}, {far, -far}, {far, far}, {-far, far}});
     for (const cv::Rect2d& box : nest_rings(std::move(rings)).strays) faults.push_back(box);
   }
@@ -148,7 +148,8 @@ std::vector<cv::Rect2d> faults_of(std::span<const Border> borders, cv::Size size
 
 }  // namespace
 
-std::vector<Border> smooth_borders(std::vector<Border> borders, cv::Size size, double step) {
+std::vector<ZoneBorder> smooth_borders(std::vector<ZoneBorder> borders, cv::Size size,
+                                       double step) {
   struct Draft {
     Line exact;
     Line moves;
@@ -156,7 +157,7 @@ std::vector<Border> smooth_borders(std::vector<Border> borders, cv::Size size, d
   };
   const std::vector<PixelPoint> junctions = junction_moves(borders, step);
   std::vector<Draft> drafts;
-  for (Border& border : borders) {
+  for (ZoneBorder& border : borders) {
     Line moves = moves_of(border, junctions, step);
     drafts.push_back({std::move(border.points), std::move(moves)});
   }
