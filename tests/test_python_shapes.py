@@ -129,6 +129,32 @@ def test_identify_and_compare_give_what_the_program_gives(cli, tmp_path):
     assert compared._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("preset", ["default", "biederman"])
+def test_rsatoolbox_takes_the_rdm(preset):
+    import rsatoolbox
+
+    shapes = {"square": polygon(4), "triangle": polygon(3), "moved": polygon(4, shift=1)}
+    compared = jetmatch.compare(shapes, preset=preset)
+    rdms = compared.to_rsatoolbox()
+    assert list(rdms.pattern_descriptors["name"]) == list(shapes)
+    assert np.array_equal(rdms.get_matrices()[0], compared.rdm)
+    expected = rsatoolbox.rdm.RDMs(np.array([[1.0, 0.0, 1.0]]))
+    assert rsatoolbox.rdm.compare(rdms, expected, method="corr")[0, 0] > 0.9
+
+
+def test_trials_and_many_jets_are_what_single_calls_give(tmp_path):
+    shapes = [polygon(3), polygon(5)]
+    for name, pixels in zip("xy", shapes, strict=True):
+        Image.fromarray(pixels).save(tmp_path / f"{name}.png")
+    (tmp_path / "trials.csv").write_text("a,b,condition\nx.png,y.png,far\nx.png,x.png,same\n")
+    trials = jetmatch.compare(pairs=tmp_path / "trials.csv")
+    expected = pytest.approx([jetmatch.compare(shapes).scores[0, 1], 1], abs=1e-6)
+    assert trials.table["score"] == expected and trials.summary["mean"] == expected
+    each = np.stack([jetmatch.jets(shape) for shape in shapes])
+    assert np.array_equal(jetmatch.jets(shapes), each)
+    assert np.array_equal(jetmatch.jets(shapes[:1]), each[:1])
+
+
 def test_stimuli_are_the_pictures_that_are_saved(tmp_path):
     made = jetmatch.stimuli(objects=2, size=96, out=tmp_path)
     assert len(made.images["intact"]) == 2

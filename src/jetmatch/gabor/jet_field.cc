@@ -80,7 +80,11 @@ float similarity(std::span<const float> unit_a, std::span<const float> unit_b) {
 }
 
 double rounding_noise(const Bank& bank, const Image& image) {
-  return kRelativeRounding * bank.gain * cv::norm(image, cv::NORM_INF);
+  double least = 0;
+  double most = 0;
+  // Several times quicker than cv::norm.
+  cv::minMaxIdx(image, &least, &most);
+  return kRelativeRounding * bank.gain * std::max(-least, most);
 }
 
 JetField::JetField(const GaborTransform& transform)

@@ -102,20 +102,35 @@ void vector_distance_tile(const float* rows, const float* others, std::size_t si
   for (const auto& sum : sums) *out++ = hn::GetLane(hn::SumOfLanes(d, sum));
 }
 
-std::size_t vector_lowest(const float* values, std::size_t count, float bound) {
+std::size_t vector_cheapest(const Places& places, const Pull& pull, float bound) {
   const Floats d;
-  const std::size_t whole = count - count % hn::Lanes(d);
+  const std::size_t whole = places.count - places.count % hn::Lanes(d);
+  const auto none = hn::Set(d, static_cast<float>(places.count));
   auto lows = hn::Set(d, bound);
-  for (std::size_t i = 0; i < whole; i += hn::Lanes(d))
-    lows = hn::Min(lows, hn::LoadU(d, values + i));
-  float least = hn::GetLane(hn::MinOfLanes(d, lows));
-  for (std::size_t i = whole; i < count; ++i) least = std::min(least, values[i]);
-  if (!(least < bound)) return count;
+  auto indices = none;
   for (std::size_t i = 0; i < whole; i += hn::Lanes(d)) {
-    const auto lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, values + i), hn::Set(d, least)));
-    if (lane >= 0) return i + lane;
+    const auto dx = hn::LoadU(d, places.x + i) - hn::Set(d, pull.x);
+    const auto dy = hn::LoadU(d, places.y + i) - hn::Set(d, pull.y);
+    const auto costs = hn::MulAdd(hn::Set(d, pull.strength), hn::MulAdd(dx, dx, dy * dy),
+                                  hn::LoadU(d, places.costs + i));
+    indices = hn::IfThenElse(costs < lows,
+                             hn::Set(d, static_cast<float>(static_cast<int>(i))) + hn::Iota(d, 0),
+                             indices);
+    lows = hn::Min(lows, costs);
   }
-  return std::find(values + whole, values + count, least) - values;
+  const auto lowest = hn::MinOfLanes(d, lows);
+  float least = hn::GetLane(lowest);
+  auto best = static_cast<std::size_t>(
+      hn::GetLane(hn::MinOfLanes(d, hn::IfThenElse(lows == lowest, indices, none))));
+  for (std::size_t i = whole; i < places.count; ++i) {
+    const float dx = places.x[i] - pull.x;
+    const float dy = places.y[i] - pull.y;
+    const float cost = places.costs[i] + pull.strength * (dx * dx + dy * dy);
+    if (cost >= least) continue;
+    least = cost;
+    best = i;
+  }
+  return best;
 }
 
 void vector_add_evened(const float* magnitudes, std::size_t count, std::size_t kernels,
@@ -182,7 +197,7 @@ HWY_EXPORT(vector_dots);
 HWY_EXPORT(vector_cosine);
 HWY_EXPORT(vector_squared_distances);
 HWY_EXPORT(vector_distance_tile);
-HWY_EXPORT(vector_lowest);
+HWY_EXPORT(vector_cheapest);
 HWY_EXPORT(vector_add_evened);
 HWY_EXPORT(vector_shift_table);
 
@@ -208,8 +223,8 @@ void distance_tile(const float* rows, const float* others, std::size_t size, flo
   HWY_DYNAMIC_DISPATCH(vector_distance_tile)(rows, others, size, out);
 }
 
-std::size_t lowest(const float* values, std::size_t count, float bound) {
-  return HWY_DYNAMIC_DISPATCH(vector_lowest)(values, count, bound);
+std::size_t cheapest(const Places& places, const Pull& pull, float bound) {
+  return HWY_DYNAMIC_DISPATCH(vector_cheapest)(places, pull, bound);
 }
 
 void add_evened(const float* magnitudes, std::size_t count, std::size_t kernels, std::size_t size,

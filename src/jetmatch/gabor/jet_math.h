@@ -41,8 +41,24 @@ inline constexpr std::size_t kTileRows = 4;
 inline constexpr std::size_t kWidestVector = 16;
 void distance_tile(const float* rows, const float* others, std::size_t size, float* out);
 
-// The index of the first of the least values, if that is below `bound`; otherwise `count`.
-[[nodiscard]] std::size_t lowest(const float* values, std::size_t count, float bound);
+// Places, and what each costs.
+struct Places {
+  const float* x;
+  const float* y;
+  const float* costs;
+  std::size_t count;
+};
+
+// A further cost: `strength` times the squared distance from (x, y).
+struct Pull {
+  float x = 0;
+  float y = 0;
+  float strength = 0;
+};
+
+// The index of the first of the cheapest places, if it costs less than `bound`; otherwise their
+// count. That may be any number up to 2^24.
+[[nodiscard]] std::size_t cheapest(const Places& places, const Pull& pull, float bound);
 
 // Evens out the magnitudes of `count` jets of 8 orientations and `kernels` values, and adds
 // `weight` times their unit jets, of `size` floats each, to `sum`.

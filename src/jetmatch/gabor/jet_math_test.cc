@@ -38,6 +38,46 @@ TEST(JetMath, DotsCosinesAndDistancesAreThePlainOnes) {
   });
 }
 
+TEST(JetMath, ManyDotsAreExactlySingleOnes) {
+  const cv::Mat1f jets = random_values(8, 24, 4);
+  const std::array<std::size_t, 7> offsets{24, 48, 168, 96, 120, 144, 72};
+  on_every_target([&] {
+    std::array<float, 7> out{};
+    jet_math::dots(jets[0], jets[0], offsets.data(), out.size(), 24, out.data());
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      EXPECT_EQ(out[i], jet_math::dot(jets[0], jets[0] + offsets[i], 24));
+    }
+  });
+}
+
+TEST(JetMath, ATileHoldsThePlainDistances) {
+  const cv::Mat1f rows = random_values(8, 48, 5);
+  on_every_target([&] {
+    cv::Mat1f tile(4, 4);
+    jet_math::distance_tile(rows[0], rows[4], 48, tile[0]);
+    for (int i = 0; i < 16; ++i) {
+      EXPECT_NEAR(tile(i / 4, i % 4),
+                  cv::norm(rows.row(i / 4), rows.row(4 + i % 4), cv::NORM_L2SQR), 1e-4);
+    }
+  });
+}
+
+TEST(JetMath, FindsTheFirstCheapestPlace) {
+  on_every_target([&] {
+    for (int count = 1; count < 40; ++count) {
+      // Small whole numbers, so that there are ties and no rounding.
+      cv::Mat1f places;
+      cv::Mat1i(4 * random_values(3, count, count)).convertTo(places, CV_32F);
+      const cv::Mat1f dx = places.row(0) - 1, dy = places.row(1) - 3;
+      const cv::Mat1f costs = places.row(2) + 2 * (dx.mul(dx) + dy.mul(dy));
+      const float* least = std::min_element(costs[0], costs[0] + count);
+      const jet_math::Places given{places[0], places[1], places[2], costs.total()};
+      EXPECT_EQ(jet_math::cheapest(given, {1, 3, 2}, 100), least - costs[0]);
+      EXPECT_EQ(jet_math::cheapest(given, {1, 3, 2}, *least), count);
+    }
+  });
+}
+
 TEST(JetMath, EvensOutAsThePlainFormulaDoes) {
   const cv::Mat1f magnitudes = random_values(4, 8, 2);
   cv::Mat1f expected;

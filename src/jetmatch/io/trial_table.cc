@@ -16,10 +16,11 @@ TrialTable read_trials(const std::filesystem::path& path, const std::string& by)
     throw std::runtime_error(fmt::format("{} has no column {}; it has {}.", path.string(), heading,
                                          fmt::join(table.columns(), ", ")));
   };
-  TrialTable trials{.table = {table.columns()},
-                    .a = required("a"),
-                    .b = required("b"),
-                    .condition = by.empty() ? table.find({"condition"}) : required(by)};
+  TrialTable trials;
+  trials.table.columns = table.columns();
+  trials.a = required("a");
+  trials.b = required("b");
+  trials.condition = by.empty() ? table.find({"condition"}) : required(by);
   if (std::ranges::any_of(table.columns(), [](const auto& name) { return name == "score"; })) {
     throw std::runtime_error(fmt::format(
         "{} has a column score already, and the result adds one. Rename it.", path.string()));

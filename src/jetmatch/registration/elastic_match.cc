@@ -1,6 +1,5 @@
 #include "jetmatch/registration/elastic_match.h"
 
-#include "jetmatch/gabor/jet_math.h"
 #include "jetmatch/registration/search_grid.h"
 #include "jetmatch/registration/springs.h"
 
@@ -138,13 +137,12 @@ class ElasticSearch {
   void leap(Layout& layout, double stiffness) {
     sweep(kSweepsPerStiffness, [&](int node) {
       if (missing(node)) return follow(layout, node, options_.precision);
-      std::ranges::copy(table(node), costs_.begin());
-      springs_.add_costs(node, firsts_[node], x_, y_, layout.nodes, static_cast<float>(stiffness),
-                         costs_);
       const auto now = static_cast<float>(
           stiffness * springs_.strain(node, layout.nodes[node], layout.nodes) - layout.gains[node]);
-      const std::size_t best =
-          jet_math::lowest(costs_.data(), costs_.size(), now - static_cast<float>(kLeastGain));
+      const std::size_t best = springs_.cheapest(
+          node, firsts_[node], {x_.data(), y_.data(), table(node).data(), grid_.size()},
+          layout.nodes, static_cast<float>(stiffness), now - static_cast<float>(kLeastGain),
+          costs_);
       if (best == costs_.size()) return false;
       layout.nodes[node] = firsts_[node] + PixelPoint{x_[best], y_[best]};
       layout.gains[node] = -table(node)[best];

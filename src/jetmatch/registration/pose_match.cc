@@ -1,9 +1,6 @@
 #include "jetmatch/registration/pose_match.h"
 
-#include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <set>
 
 #include "jetmatch/registration/search_grid.h"
 
@@ -15,47 +12,43 @@ namespace {
 constexpr double kTurnStep = to_radians(10);
 constexpr double kScaleStep = 0.1;
 
-// Evenly spaced values from -range to range, numbered from -last to last.
-struct Ladder {
-  Ladder(double range, double longest_step)
-      : last(static_cast<int>(std::ceil(range / longest_step - 1e-9))),
-        step(last > 0 ? range / last : 0) {}
-
-  int last;
-  double step;
-};
+// Evenly spaced values from -range to range, the smallest first.
+std::vector<double> ladder(double range, double longest_step) {
+  const int steps = static_cast<int>(std::ceil(range / longest_step - 1e-9));
+  std::vector<double> values = {0};
+  for (int i = 1; i <= steps; ++i)
+    values.insert(values.end(), {range * i / steps, -range * i / steps});
+  return values;
+}
 
 }  // namespace
 
 PoseMatch match_pose(const Graph& model, const JetField& target, const Affine2& start,
                      const PoseRange& range, const RigidOptions& options) {
+  if (range.turn == 0 && range.scale == 0) return {slide(model, target, start, options), model};
   const Lattice& lattice = model.lattice;
   const PixelPoint middle =
       lattice.first + 0.5 * PixelPoint{(lattice.columns - 1) * lattice.spacing.x,
                                        (lattice.rows - 1) * lattice.spacing.y};
-  const Ladder turns(range.turn, kTurnStep);
-  const Ladder scales(range.scale, kScaleStep);
-  PoseMatch best{slide(model, target, start, options), model};
-  cv::Point at;
-  std::set<std::pair<int, int>> tried{{0, 0}};
-  const auto attempt = [&](int turn_number, int scale_number) {
-    if (!tried.emplace(turn_number, scale_number).second) return;
-    PoseMatch match{.turn = turn_number * turns.step, .scale = 1 + scale_number * scales.step};
-    const Affine2 pose = Affine2::translation(middle) * Affine2::rotation(match.turn) *
-                         Affine2::scaling(match.scale, match.scale) *
-                         Affine2::translation(-1 * middle);
-    match.graph = steered(rescaled(model, match.scale), pose);
-    match.rigid = slide(match.graph, target, start * pose, options);
-    if (match.rigid.similarity <= best.rigid.similarity + kLeastGain) return;
-    best = std::move(match);
-    at = {turn_number, scale_number};
-  };
-  for (int turn = 0; turn <= turns.last; ++turn) {
-    for (int scale = 0; scale <= scales.last; ++scale) {
-      for (int a : {turn, -turn})
-        for (int b : {scale, -scale}) attempt(a, b);
+  // Poses are judged on the grid of shifts, and only the best is refined.
+  RigidOptions coarse = options;
+  coarse.precision = HUGE_VAL;
+  PoseMatch best;
+  Affine2 best_start;
+  for (const double change : ladder(range.scale, kScaleStep)) {
+    const double scale = 1 + change;
+    const Graph sized = change == 0 ? model : rescaled(model, scale);
+    for (const double turn : ladder(range.turn, kTurnStep)) {
+      const Affine2 pose = Affine2::translation(middle) * Affine2::rotation(turn) *
+                           Affine2::scaling(scale, scale) * Affine2::translation(-1 * middle);
+      Graph posed = turn == 0 ? sized : steered(sized, pose);
+      RigidMatch slid = slide(posed, target, start * pose, coarse);
+      if (best.graph.size() > 0 && slid.similarity <= best.rigid.similarity + kLeastGain) continue;
+      best = {std::move(slid), std::move(posed), turn, scale};
+      best_start = start * pose;
     }
   }
+  best.rigid = slide(best.graph, target, best_start, options);
   return best;
 }
 

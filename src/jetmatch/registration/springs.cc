@@ -1,5 +1,6 @@
 #include "jetmatch/registration/springs.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace jetmatch {
@@ -37,33 +38,33 @@ PixelPoint Springs::relaxed(int node, std::span<const PixelPoint> nodes) const {
   return 1.0 / static_cast<double>(of(node).size()) * sum;
 }
 
-void Springs::add_costs(int node, PixelPoint first, std::span<const float> x,
-                        std::span<const float> y, std::span<const PixelPoint> nodes,
-                        float stiffness, std::span<float> costs) const {
+std::size_t Springs::cheapest(int node, PixelPoint first, jet_math::Places places,
+                              std::span<const PixelPoint> nodes, float stiffness, float bound,
+                              std::span<float> scratch) const {
   if (kind_ == Strain::kVector) {
     // Several springs pull as one, towards the mean of their wishes.
     const PixelPoint best = relaxed(node, nodes);
     const auto least = static_cast<float>(stiffness * strain(node, best, nodes));
-    const auto best_x = static_cast<float>(best.x - first.x);
-    const auto best_y = static_cast<float>(best.y - first.y);
-    const float pull = stiffness * static_cast<float>(of(node).size());
-    for (std::size_t i = 0; i < costs.size(); ++i) {
-      costs[i] +=
-          least + pull * ((x[i] - best_x) * (x[i] - best_x) + (y[i] - best_y) * (y[i] - best_y));
-    }
-    return;
+    return jet_math::cheapest(
+        places,
+        {static_cast<float>(best.x - first.x), static_cast<float>(best.y - first.y),
+         stiffness * static_cast<float>(of(node).size())},
+        bound - least);
   }
+  std::copy_n(places.costs, places.count, scratch.begin());
   for (const Spring& spring : of(node)) {
     const auto other_x = static_cast<float>(nodes[spring.other].x - first.x);
     const auto other_y = static_cast<float>(nodes[spring.other].y - first.y);
     const auto rest_length = static_cast<float>(spring.rest_length);
-    for (std::size_t i = 0; i < costs.size(); ++i) {
-      const float dx = x[i] - other_x;
-      const float dy = y[i] - other_y;
+    for (std::size_t i = 0; i < places.count; ++i) {
+      const float dx = places.x[i] - other_x;
+      const float dy = places.y[i] - other_y;
       const float stretch = std::sqrt(dx * dx + dy * dy) - rest_length;
-      costs[i] += stiffness * stretch * stretch;
+      scratch[i] += stiffness * stretch * stretch;
     }
   }
+  places.costs = scratch.data();
+  return jet_math::cheapest(places, {}, bound);
 }
 
 }  // namespace jetmatch

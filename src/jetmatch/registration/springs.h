@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "jetmatch/gabor/jet_math.h"
 #include "jetmatch/registration/elastic_match.h"
 
 namespace jetmatch {
@@ -46,9 +47,12 @@ class Springs {
   // A position at which the node's edges are strained no more than now; least, for kVector.
   [[nodiscard]] PixelPoint relaxed(int node, std::span<const PixelPoint> nodes) const;
 
-  // Adds stiffness * strain(node, first + (x[i], y[i])) to each costs[i].
-  void add_costs(int node, PixelPoint first, std::span<const float> x, std::span<const float> y,
-                 std::span<const PixelPoint> nodes, float stiffness, std::span<float> costs) const;
+  // The index of the place, measured from `first`, whose cost plus stiffness times the node's
+  // strain is least, if that is below `bound`; otherwise their count. `scratch` has room for as
+  // many.
+  [[nodiscard]] std::size_t cheapest(int node, PixelPoint first, jet_math::Places places,
+                                     std::span<const PixelPoint> nodes, float stiffness,
+                                     float bound, std::span<float> scratch) const;
 
  private:
   Strain kind_;

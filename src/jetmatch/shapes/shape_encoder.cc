@@ -99,6 +99,12 @@ void pool_and_balance(Activations& field, const ShapeModel& model) {
   field.values = interleaved(planes);
 }
 
+// Other metrics judge blankness by the whole image.
+bool looks_only_at_nodes(const ShapeModel& model) {
+  return model.is_distance() && model.match == Match::kFixed && !model.searches_poses() &&
+         !model.has_grouping() && model.pooling == 0 && model.fit != Framing::kInset;
+}
+
 std::vector<Image> grouped(const std::vector<Image>& raw, const ShapeModel& model,
                            const std::optional<Extension>& extension, int stride) {
   const Bank bank = model.bank();
@@ -249,8 +255,8 @@ Activations ShapeEncoder::activate(const Image& image, int stride, cv::Point anc
 Description ShapeEncoder::describe(const Image& image, cv::Rect seen) const {
   if (seen.empty()) seen = {{}, image.size()};
   const Lattice lattice = model_.lattice(seen);
-  const int stride =
-      stride_for(model_, std::gcd(cvRound(lattice.spacing.x), cvRound(lattice.spacing.y)));
+  const int spacing = std::gcd(cvRound(lattice.spacing.x), cvRound(lattice.spacing.y));
+  const int stride = looks_only_at_nodes(model_) ? spacing : stride_for(model_, spacing);
   Activations activations =
       activate(seen.size() == image.size() ? image : image(seen).clone(), stride,
                cv::Point(cvRound(lattice.first.x), cvRound(lattice.first.y)) - seen.tl(),

@@ -42,13 +42,15 @@ ShapeMatch match_shape(const Graph& stored, const Description& probe, const Shap
   const double side =
       model.size > 0 ? model.size : std::max(field.columns(), field.rows()) * field.stride();
   const double step = std::max<double>(model.search_step * side, field.stride());
+  // A whole lattice is surer of its place than one node, so it can take longer steps.
+  const double slide_step = model.effort == Effort::kQuick ? 2 * step : step;
   const PoseMatch pose =
       match_pose(stored, field,
                  Affine2::translation(probe.offset) *
                      (model.size > 0 ? Affine2() : onto(stored.lattice, probe.graph.lattice)),
                  {to_radians(model.rotation_range), model.scale_range},
                  {.reach = model.match == Match::kFixed ? 0 : model.search * side,
-                  .step = step,
+                  .step = slide_step,
                   .precision = kPrecision * step});
   const RigidMatch& rigid = pose.rigid;
   match.rotation = to_degrees(pose.turn);
