@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from harness import DATA, ROOT, jetmatch, print_table, require_data
@@ -62,7 +63,8 @@ def one_picture_each(work: Path, turned: bool, *flags: object) -> str:
 
     The default model was tuned on the odd-numbered people alone, so the rest are given apart.
     """
-    random, right = np.random.default_rng(3), {}
+    random = np.random.default_rng(3)
+    right: tuple[list[bool], list[bool]] = ([], [])
     folder = work / f"orl{turned}"
     probes, gallery = folder / "probes", folder / "gallery"
     probes.mkdir(parents=True, exist_ok=True)
@@ -74,7 +76,7 @@ def one_picture_each(work: Path, turned: bool, *flags: object) -> str:
         for row in identify(work, probes, enrolled, "--top", 1, *flags):
             person, picture = Path(row["probe"]).stem.split("-")
             if picture != enrolled.name:
-                right.setdefault(int(person) % 2, []).append(row["match"].split("-")[0] == person)
+                right[int(person) % 2].append(row["match"].split("-")[0] == person)
     return f"{np.mean(right[0] + right[1]):.1%} (even-numbered people: {np.mean(right[0]):.1%})"
 
 
@@ -157,7 +159,7 @@ def accuracy(work: Path) -> Iterator[tuple[str, str, str]]:
     yield "Swanson plates 15-35, leave one out, 256 px", adjacent_plates(work), "21 of 21"
 
 
-def repeated_call(preset: str) -> float:
+def repeated_call(preset: Any) -> float:
     """The least CPU time of one image's jets with a narrow field, from Python."""
     sys.path.insert(0, str(ROOT / "build" / "python"))
     from jetmatch import jets
@@ -195,8 +197,8 @@ def speed(work: Path) -> Iterator[tuple[str, ...]]:
     for preset in ("default", "kalocsai"):
         for field, target in (("narrow", "0.7 s, 500 MB"), ("broad", "1.5 s, 500 MB")):
             task = f"100 jets of a 2048 px image, `{preset}`, {field} field"
-            flags = ("--preset", preset, "--size", 0, "--field", field)
-            yield timed(task, target, "jets", work / "large.png", *flags)
+            model = ("--preset", preset, "--size", 0, "--field", field)
+            yield timed(task, target, "jets", work / "large.png", *model)
         task = f"100 jets of a 128 px image, `{preset}`, narrow field, called again from Python"
         yield task, f"{1000 * repeated_call(preset):.1f} ms", "", "3 ms"
 

@@ -16,7 +16,7 @@ from .table import Table, Tabular
 
 if TYPE_CHECKING:
     import pandas
-    import rsatoolbox
+    from rsatoolbox.rdm.rdms import RDMs
 
 
 class Comparison(ShapeResult):
@@ -35,13 +35,13 @@ class Comparison(ShapeResult):
         scores = self.scores.astype(np.float64)
         return np.maximum(1 - scores, 0) if self.settings["larger_is_more_alike"] else scores
 
-    def to_rsatoolbox(self) -> "rsatoolbox.rdm.RDMs":
+    def to_rsatoolbox(self) -> "RDMs":
         """`rdm`, with the names as the pattern descriptor `name`."""
-        import rsatoolbox
+        from rsatoolbox.rdm.rdms import RDMs
 
         model = self.settings["model"]
         metric = model["metric"]
-        return rsatoolbox.rdm.RDMs(
+        return RDMs(  # type: ignore[no-untyped-call]
             self.rdm[np.newaxis],
             dissimilarity_measure=metric if metric == "euclidean" else f"1 - {metric}",
             rdm_descriptors={"preset": [model["preset"]]},

@@ -10,6 +10,7 @@ namespace {
 // stiff lattice cannot get far by moving one node at a time, and a slack one alone finds chance
 // likenesses; stiffening pulls those strays back to where their neighbours agree.
 constexpr std::array kStiffening = {1.0 / 64, 1.0 / 16, 1.0 / 4};
+// A quick match makes one slack sweep in their place.
 constexpr double kQuickStiffening = 1.0 / 8;
 // Sweeps over all nodes at each stiffness. More lowered the cost by under 0.1%.
 constexpr int kSweepsPerStiffness = 2;
@@ -41,7 +42,7 @@ class ElasticSearch {
     Layout direct{{start_.begin(), start_.end()}, std::vector<float>(start_.size())};
     for (int node = 0; node < model_.size(); ++node) direct.gains[node] = gain(node, start_[node]);
     if (options_.effort == Effort::kQuick) {
-      leap(direct, kQuickStiffening * options_.stiffness);
+      leap(direct, kQuickStiffening * options_.stiffness, 1);
       leap(direct, options_.stiffness);
       return std::move(direct.nodes);
     }
@@ -134,8 +135,8 @@ class ElasticSearch {
   }
 
   // Each node in turn takes the best place of its whole grid.
-  void leap(Layout& layout, double stiffness) {
-    sweep(kSweepsPerStiffness, [&](int node) {
+  void leap(Layout& layout, double stiffness, int sweeps = kSweepsPerStiffness) {
+    sweep(sweeps, [&](int node) {
       if (missing(node)) return follow(layout, node, options_.precision);
       const auto now = static_cast<float>(
           stiffness * springs_.strain(node, layout.nodes[node], layout.nodes) - layout.gains[node]);

@@ -51,7 +51,7 @@ ShapeMatch match_shape(const Graph& stored, const Description& probe, const Shap
                  {to_radians(model.rotation_range), model.scale_range},
                  {.reach = model.match == Match::kFixed ? 0 : model.search * side,
                   .step = slide_step,
-                  .precision = kPrecision * step});
+                  .precision = kPrecision * slide_step});
   const RigidMatch& rigid = pose.rigid;
   match.rotation = to_degrees(pose.turn);
   match.scale = pose.scale;

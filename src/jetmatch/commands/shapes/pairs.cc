@@ -77,13 +77,13 @@ Table summary_of(const TrialTable& trials, std::size_t column,
   std::vector<std::string> conditions;
   std::map<std::string, std::vector<double>> scores_in;
   for (std::size_t row = 0; row < scores.size(); ++row) {
-    const auto [group, is_new] = scores_in.try_emplace(trials.text(row, column));
-    if (is_new) conditions.push_back(group->first);
+    const auto [group, is_new] = scores_in.try_emplace(folded(trials.text(row, column)));
+    if (is_new) conditions.push_back(trials.text(row, column));
     if (scores[row]) group->second.push_back(*scores[row]);
   }
   Table summary{{trials.table.columns[column], "n", "mean", "sd", "sem", "min", "max"}};
   for (const std::string& condition : conditions) {
-    summary.rows.push_back(statistics_of(condition, scores_in[condition]));
+    summary.rows.push_back(statistics_of(condition, scores_in[folded(condition)]));
   }
   return summary;
 }
