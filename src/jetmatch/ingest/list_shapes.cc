@@ -40,6 +40,12 @@ std::vector<ImageSource> shapes_below(const fs::path& folder) {
   return images;
 }
 
+// Opening a small file to count its scenes costs a good part of describing it.
+bool holds_one_picture(const fs::path& path) {
+  static const std::set<std::string> kSuffixes = {".png", ".jpg", ".jpeg", ".pgm", ".svg"};
+  return kSuffixes.contains(lower_case(path.extension().string()));
+}
+
 }  // namespace
 
 fs::path file_identity(const fs::path& path) {
@@ -58,7 +64,12 @@ ShapeList list_shapes(const std::vector<ImageSource>& inputs) {
     refuse_too_many(given.size());
   }
   // With none, this throws, and names the folders.
-  ShapeList list{list_scenes(given.empty() ? inputs : given)};
+  const std::vector<ImageSource> files = list_images(given.empty() ? inputs : given);
+  ShapeList list;
+  for (const ImageSource& file : files) {
+    std::ranges::copy(holds_one_picture(file.path) ? std::vector{file} : list_scenes({file}),
+                      std::back_inserter(list.images));
+  }
   std::map<fs::path, std::vector<std::size_t>> scenes_of_file;
   std::vector<std::size_t> in_memory;
   for (std::size_t i = 0; i < list.images.size(); ++i) {

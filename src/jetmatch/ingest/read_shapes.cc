@@ -16,6 +16,7 @@
 namespace jetmatch {
 namespace {
 
+constexpr double kFullScale8Bit = 255;
 constexpr double kFullScale16Bit = 65535;
 // An SVG is drawn this much larger than it is described, and then shrunk as any picture is.
 constexpr int kSvgOversampling = 2;
@@ -27,7 +28,8 @@ Image eight_bit_grey(Channels channels, Grey rule) {
   const bool averaged = rule == Grey::kMean && channels.info.colour;
   if (averaged) channels.info.colour = false;
   Image grey = grey_of(channels);
-  if (channels.info.full_scale == kFullScale16Bit) grey = Image(grey * (255 / kFullScale16Bit));
+  if (channels.info.full_scale == kFullScale16Bit)
+    grey = Image(grey * (kFullScale8Bit / kFullScale16Bit));
   if (averaged && channels.info.full_scale > 1) {
     for (float& value : grey) value = std::round(value);
   }
@@ -65,7 +67,8 @@ ShapeImage read_shape(const ImageSource& source, const ShapeModel& model) {
   const bool is_svg = source.pixels.empty() && decode::has_svg_suffix(source.path);
   const Channels channels = is_svg ? svg_channels(source, model) : picture_channels(source, model);
   const Image grey = eight_bit_grey(channels, model.grey);
-  if (cv::norm(grey, cv::NORM_INF) * model.gain > kLargestPixelValue) {
+  const bool is_eight_bit = channels.info.full_scale == kFullScale8Bit;
+  if (!is_eight_bit && cv::norm(grey, cv::NORM_INF) * model.gain > kLargestPixelValue) {
     throw std::runtime_error(fmt::format("{} has values beyond {:.3g}. Scale them down.",
                                          source.name, kLargestPixelValue / model.gain));
   }

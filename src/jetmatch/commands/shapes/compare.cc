@@ -28,6 +28,7 @@ std::vector<std::string> header_of(const CompareResult& result) {
 
 std::vector<Cell> row_of(const CompareResult& result, int i) {
   std::vector<Cell> row = {result.names[i]};
+  row.reserve(1 + result.scores.cols);
   for (int j = 0; j < result.scores.cols; ++j)
     row.push_back(rounded(result.scores(i, j), kScoreDecimals));
   return row;
@@ -59,7 +60,10 @@ void write_array(const CompareResult& result, ResultFile& file) {
 }
 
 void write_table(const CompareResult& result, ResultFile& file, Run& run) {
+  // Four digits, the point, the decimals and a comma. Growing by steps would copy it over and over.
+  constexpr std::size_t kUsualCellBytes = 6 + kScoreDecimals;
   std::string csv = to_csv({header_of(result)});
+  csv.reserve(2 * csv.size() + kUsualCellBytes * result.scores.total());
   for (int i = 0; i < result.scores.rows; ++i) {
     run.throw_if_cancelled();
     append_csv_row(csv, row_of(result, i));
