@@ -1,6 +1,5 @@
 #include "jetmatch/registration/elastic_match.h"
 
-#include "jetmatch/gabor/jet_math.h"
 #include "jetmatch/registration/search_grid.h"
 #include "jetmatch/registration/springs.h"
 
@@ -11,6 +10,7 @@ namespace {
 // stiff lattice cannot get far by moving one node at a time, and a slack one alone finds chance
 // likenesses; stiffening pulls those strays back to where their neighbours agree.
 constexpr std::array kStiffening = {1.0 / 64, 1.0 / 16, 1.0 / 4};
+// A quick match makes one slack sweep in their place.
 constexpr double kQuickStiffening = 1.0 / 8;
 // Sweeps over all nodes at each stiffness. More lowered the cost by under 0.1%.
 constexpr int kSweepsPerStiffness = 2;
@@ -42,7 +42,7 @@ class ElasticSearch {
     Layout direct{{start_.begin(), start_.end()}, std::vector<float>(start_.size())};
     for (int node = 0; node < model_.size(); ++node) direct.gains[node] = gain(node, start_[node]);
     if (options_.effort == Effort::kQuick) {
-      leap(direct, kQuickStiffening * options_.stiffness);
+      leap(direct, kQuickStiffening * options_.stiffness, 1);
       leap(direct, options_.stiffness);
       return std::move(direct.nodes);
     }
@@ -135,16 +135,15 @@ class ElasticSearch {
   }
 
   // Each node in turn takes the best place of its whole grid.
-  void leap(Layout& layout, double stiffness) {
-    sweep(kSweepsPerStiffness, [&](int node) {
+  void leap(Layout& layout, double stiffness, int sweeps = kSweepsPerStiffness) {
+    sweep(sweeps, [&](int node) {
       if (missing(node)) return follow(layout, node, options_.precision);
-      std::ranges::copy(table(node), costs_.begin());
-      springs_.add_costs(node, firsts_[node], x_, y_, layout.nodes, static_cast<float>(stiffness),
-                         costs_);
       const auto now = static_cast<float>(
           stiffness * springs_.strain(node, layout.nodes[node], layout.nodes) - layout.gains[node]);
-      const std::size_t best =
-          jet_math::lowest(costs_.data(), costs_.size(), now - static_cast<float>(kLeastGain));
+      const std::size_t best = springs_.cheapest(
+          node, firsts_[node], {x_.data(), y_.data(), table(node).data(), grid_.size()},
+          layout.nodes, static_cast<float>(stiffness), now - static_cast<float>(kLeastGain),
+          costs_);
       if (best == costs_.size()) return false;
       layout.nodes[node] = firsts_[node] + PixelPoint{x_[best], y_[best]};
       layout.gains[node] = -table(node)[best];
