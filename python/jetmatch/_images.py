@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._call import PathLike, as_path
-from .microscopy import with_converted
+from ._stand_ins import StandIns
 
 # A file, or pixels as (rows, columns) or (rows, columns, channels).
 Image: TypeAlias = PathLike | NDArray[Any]
@@ -46,7 +46,8 @@ def sources(images: Images) -> list[Source]:
     ]
     if found and not any(pixels is not None or os.path.lexists(path) for path, _, pixels in found):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(found[0][0]))
-    return with_converted(found)
+    readable = iter(StandIns().of([path for path, _, _ in found if isinstance(path, Path)]))
+    return [(path and next(readable), name, pixels) for path, name, pixels in found]
 
 
 def _pixels(image: object) -> NDArray[Any]:

@@ -1,0 +1,1 @@
+"""The `jetmatch` command that pip installs. It is apart because `import jetmatch` takes long."""
