@@ -24,8 +24,8 @@ def _write_mesh(path, inside):
     path.write_bytes(DracoPy.encode((corners[:, ::-1] - 0.5) * VOXEL_UM * 1000, faces[:, ::-1]))
 
 
-def install_atlas(atlas, home, name):
-    """Puts it in `home`, with a mesh of the whole brain, and a bg_config.conf that leads there."""
+def install_atlas(atlas, home, name, meshes=()):
+    """Puts it in `home`, with meshes of the brain and `meshes`, and a bg_config.conf to match."""
     root = home / "brainglobe-atlasapi"
 
     def part(kind, name):
@@ -61,7 +61,9 @@ def install_atlas(atlas, home, name):
         json.dumps(manifest)
     )
     (home / "bg_config.conf").write_text(f"[default_dirs]\nbrainglobe_dir = {home}\n")
-    _write_mesh(
-        root / labels["location"][1:] / V3_MESHES_DIRECTORY / str(ROOT),
-        tifffile.imread(atlas / "annotation.tiff") > 0,
-    )
+    ids = tifffile.imread(atlas / "annotation.tiff")
+    structures = json.loads((atlas / "structures.json").read_text())
+    for region in (ROOT, *meshes):
+        own = [each["id"] for each in structures if region in each["structure_id_path"]]
+        folder = root / labels["location"][1:] / V3_MESHES_DIRECTORY
+        _write_mesh(folder / str(region), np.isin(ids, own))

@@ -160,7 +160,7 @@ def test_regions_totals_the_chosen_regions_and_each_section(study, known, out):
 
     assert sections().groupby("file")["count"].sum().to_dict() == by_section
     scans = known.write_images()
-    known.run(*cells, *scans, "--regions", mine)
+    known.run(*cells, *scans, "--regions", mine, "--pixel-size", 25)
     counted = sections()["count"]
     assert "other --regions" in known.run(*scans, "--measure", 1, status=2).stderr
     known.run(*scans, "--measure", 1, "--regions", mine)

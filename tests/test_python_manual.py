@@ -26,12 +26,12 @@ import jetmatch
 
 PROJECT = Path(__file__).resolve().parent.parent
 SNIPPET = re.compile(
-    r"^```python\n(?P<python>.*?)^```"
+    r"^```python\n(?P<python>.*?)^```|^```sh\n(?P<script>.*?)^```"
     r"|^(?:    (?:build/)?|(?=jetmatch \w+ [^\n]* --))(?P<shell>(?:T=|jetmatch )(?:\\\n|[^\n])*)",
     re.DOTALL | re.MULTILINE,
 )
-# A line that only shows a command's form.
-FORM = re.compile(r"\bDIR\b")
+# A line that only shows a command's form, or that installs.
+FORM = re.compile(r"\bDIR\b|\bpip install\b")
 # Stands in for a person, who looks and presses Finish.
 FINISH = "from reviewing import Client; Client(input()).fetch('finish', b'{}'); open(0).read()"
 REVIEWER = rf'\1 --no-browser | PYTHONPATH={PROJECT}/bench {sys.executable} -c "{FINISH}"'
@@ -40,13 +40,14 @@ REVIEWER = rf'\1 --no-browser | PYTHONPATH={PROJECT}/bench {sys.executable} -c "
 def snippets(page):
     """Its blocks of Python, and its lines for the shell."""
     found = list(SNIPPET.finditer((PROJECT / page).read_text()))
-    lines = [each["shell"] for each in found if each["shell"] and not FORM.search(each["shell"])]
+    lines = [each["shell"] or each["script"] or "" for each in found]
+    lines = [line for line in lines if line and not FORM.search(line)]
     return lines, [each["python"] for each in found if each["python"]]
 
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(PROJECT.glob("docs/*.md")))]
-# Its viewers need a display, so test_python_viewers.py runs it.
-PAGES.remove("docs/export.md")
+# Their viewers need a display, so test_python_viewers.py runs them.
+PAGES = [page for page in PAGES if page not in ("docs/export.md", "docs/groups.md")]
 
 
 def save_sections(folder, pictures):
@@ -101,6 +102,7 @@ def reader(atlas, mounted, tmp_path, monkeypatch):
         save_sections(folder, pictures)
     for name in ("face.png", "boat.png"):
         shutil.copy("sections/s011.png", name)
+    Path("trials.csv").write_text("a,b\nface.png,boat.png\n")
     Path("drawings").mkdir()
     Path("drawings/box.svg").write_text('<svg><rect width="80" height="50"/></svg>')
     jetmatch.stack("sections", model="elastic", out="out")
@@ -115,17 +117,28 @@ def test_every_snippet_runs(page, reader, program):
     env = os.environ | {"PATH": f"{program.parent}:{os.environ['PATH']}"}
     lines, blocks = snippets(page)
     lines = [re.sub(r"(jetmatch review \S+).*", REVIEWER, line) for line in lines]
+    # The made-up atlas has no caudoputamen.
+    lines = [re.sub(r"\bCP\b", "NUC8", line) for line in lines]
     subprocess.run(["bash", "-o", "pipefail", "-exc", "\n".join(lines)], env=env, check=True)
     for block in blocks:
         # The made-up atlas has no hippocampus.
         exec(block.replace('"CA1", "CA3", "DG"', '"root"'), reader)
     if page == "docs/walkthrough.md":
         truth = pd.read_csv("scans/truth_cells.csv")["class"].str.contains("cFos").sum()
-        assert (pd.read_csv("results/points.csv").region_id > 0).sum() == pytest.approx(truth, 0.1)
+        found = pd.read_csv("results/points.csv", usecols=["region_id"]).region_id
+        assert (found > 0).sum() == pytest.approx(truth, 0.1)
         area = pd.read_csv("results/regions.csv").query(f"region_id == {ROOT}").examined_mm2.sum()
         assert reader["density"]["root"] == pytest.approx(truth / area, 0.1)
         assert len(pd.read_csv("results/tracks.csv")) == 1
         assert len(pd.read_csv("results/injections.csv")) == 1
+        first = pd.read_csv("groups/statistics.csv").iloc[0]
+        assert (first.acronym, first.n_a, first.n_b) == ("NUC8", 5, 5) and first.q_cautious < 0.05
+        assert 2**first.effect == pytest.approx(2, 0.2)
+        for figure in (
+            "groups/figures/map-stress-against-control.svg",
+            *Path("figures").glob("*.svg"),
+        ):
+            assert ">NUC8</text>" in Path(figure).read_text()
     if page == "docs/python.md":
         assert reader["jets"].shape == (128, 128, 5, 8)
         assert reader["cohort"].brains["status"] == ["done", "done"]

@@ -1,4 +1,4 @@
-"""Runs docs/export.md, with the real napari and brainrender, on a brain with a marked left side."""
+"""Runs the manual's snippets for other viewers in those viewers, on brains with a marked left."""
 
 import os
 import re
@@ -12,13 +12,15 @@ import pandas as pd
 import pytest
 import tifffile
 from brainglobe_atlas import install_atlas
+from known_study import KnownStudy
 from laboratory import PIXEL_UM, cells_on
 from PIL import Image
-from synthetic_atlas import MIDLINE_UM
+from synthetic_atlas import MIDLINE_UM, NUCLEI
 
 import jetmatch
 
-PAGE = (Path(__file__).resolve().parent.parent / "docs" / "export.md").read_text()
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+PAGE = (DOCS / "export.md").read_text()
 AVERAGING, NAPARI, BRAINRENDER = re.findall(
     r"^```python\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE
 )
@@ -81,7 +83,7 @@ def run_on_a_display(script, folder):
     env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     env |= {"HOME": str(home), "BRAINGLOBE_CONFIG_DIR": str(home), "QT_QPA_PLATFORM": "xcb"}
     command = ["xvfb-run", "-a", "-s", "-screen 0 1280x900x24", sys.executable, "-c", script]
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -139,3 +141,17 @@ def test_a_placement_that_was_never_saved_is_exported(study, atlas, tmp_path):
     assert (np.load(out / "cells_cFos.npy")[:, 2] > MIDLINE_UM).all()
     with pytest.raises(ValueError, match="one of figures"):
         jetmatch.export(placement, "pictures", out)
+
+
+def test_brainglobe_heatmap_shows_the_left_side_on_the_left(cli, atlas, tmp_path):
+    study = KnownStudy(cli, atlas, tmp_path)
+    flags = "--regions", "NUC", "--sides", "apart"
+    study.compare(tmp_path / "groups", *flags, design=study.design[:8])
+    install_atlas(atlas, tmp_path / "home", "allen_mouse_25um", meshes=[NUCLEI])
+    page = (DOCS / "groups.md").read_text()
+    (snippet,) = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    bare = snippet.replace("*plt.subplots()", "*plt.subplots(), show_cbar=False, hide_axes=True")
+    run_on_a_display(bare, tmp_path)
+    brain = columns_of(tmp_path / "heatmap.png", lambda *rgb: sum(rgb) < 720)
+    midline = (brain.min() + brain.max()) / 2
+    assert columns_of(tmp_path / "heatmap.png", is_red).max() < midline + 3

@@ -17,7 +17,7 @@ constexpr double kLeastSpacing = 0.02;
 // Depths that are tried for each plate.
 constexpr int kTrials = 7;
 // Across the brain. A plate is printed some 45 mm wide.
-constexpr double kMostPixels = 420;
+constexpr double kPixels = 420;
 
 class PlateCutter {
  public:
@@ -26,12 +26,13 @@ class PlateCutter {
 
   [[nodiscard]] Overview at(double ap_um) const {
     const MicronPoint extent = atlas_.brain.high - atlas_.brain.low;
-    const double pixel = std::max(extent.ml / kMostPixels, atlas_.labels.grid.voxel_um.ml);
+    const double pixel = extent.ml / kPixels;
     const Plane plane{
         {ap_um, atlas_.brain.low.dv, atlas_.brain.low.ml}, {0, 0, pixel}, {0, pixel, 0}};
     const LabelImage labels =
         cut(atlas_.labels, plane, {cvCeil(extent.ml / pixel), cvCeil(extent.dv / pixel)});
     Overview overview{cv::Mat1i(labels.size(), kNoZone), Affine2::scaling(pixel, pixel)};
+    overview.voxel_side = atlas_.labels.grid.voxel_um.ml / pixel;
     for (int y = 0; y < labels.rows; ++y) {
       for (int x = 0; x < labels.cols; ++x) {
         if (labels(y, x) == kOutside) continue;

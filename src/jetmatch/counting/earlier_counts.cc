@@ -79,11 +79,13 @@ Table with_earlier_counts(const Table& measured, const char* name, const OutputS
 
 void write_with_earlier_counts(const RegionsResult& result, OutputSet& output) {
   const ResultsRecord& record = output.earlier();
-  const bool same_labels = std::ranges::all_of(record, [&](const auto& entry) {
-    return entry.second.command != "regions" || entry.first.parent_path() != "labels" ||
+  // Unlike the labels, the outlines do not state the pixel size, which may have been given once
+  // only.
+  const bool same_outlines = std::ranges::all_of(record, [&](const auto& entry) {
+    return entry.second.command != "regions" || entry.first.parent_path() != "outlines" ||
            output.repeats(entry.first);
   });
-  if (!same_labels || !record.contains(kProvenanceFileName) ||
+  if (!same_outlines || !record.contains(kProvenanceFileName) ||
       read_provenance(output.folder() / kProvenanceFileName).regions !=
           provenance_of(result.survey.placed, result.choice).regions)
     throw refusal(output);
