@@ -18,20 +18,6 @@ namespace {
 // Images that keep their own sizes could otherwise leave one plan each.
 constexpr std::size_t kPlansKept = 4;
 
-// Lines are the rare extreme of a drawing, so they give its histogram a tail on their side.
-bool lines_are_dark(const Image& image) {
-  const double mean = cv::mean(image)[0];
-  double skew = 0;
-  for (const float value : image) skew += (value - mean) * (value - mean) * (value - mean);
-  return skew != 0 ? skew < 0 : image(0, 0) > mean;
-}
-
-float shade_of_rim(const Image& image) {
-  Mask rim(image.size(), 255);
-  if (image.cols > 2 && image.rows > 2) rim(cv::Rect(1, 1, image.cols - 2, image.rows - 2)) = 0;
-  return quantile(image, 0.5, rim);
-}
-
 // The same image with its content `offset` further right and down, continued as `border` says.
 Image shifted(const Image& image, cv::Point offset, Border border) {
   if (offset == cv::Point()) return image;
@@ -99,12 +85,6 @@ void pool_and_balance(Activations& field, const ShapeModel& model) {
   field.values = interleaved(planes);
 }
 
-// Other metrics judge blankness by the whole image.
-bool looks_only_at_nodes(const ShapeModel& model) {
-  return model.is_distance() && model.match == Match::kFixed && !model.searches_poses() &&
-         !model.has_grouping() && model.pooling == 0 && model.fit != Framing::kInset;
-}
-
 std::vector<Image> grouped(const std::vector<Image>& raw, const ShapeModel& model,
                            const std::optional<Extension>& extension, int stride) {
   const Bank bank = model.bank();
@@ -130,25 +110,6 @@ std::vector<Image> grouped(const std::vector<Image>& raw, const ShapeModel& mode
 }
 
 }  // namespace
-
-FittedImage fit_image(const Image& image, cv::Size original_size, const ShapeModel& model) {
-  const cv::Rect content = model.content(original_size);
-  Image pixels = resized(image, content.size());
-  if (model.cells == Cells::kCosine && lines_are_dark(pixels)) {
-    pixels = Image(cv::norm(pixels, cv::NORM_INF) - pixels);
-  }
-  if (model.size > 0 && content.size() != cv::Size(model.size, model.size)) {
-    Image square(model.size, model.size, shade_of_rim(pixels));
-    pixels.copyTo(square(content));
-    pixels = square;
-  }
-  return {pixels,
-          Affine2::translation({-0.5, -0.5}) *
-              Affine2::scaling(1.0 * original_size.width / content.width,
-                               1.0 * original_size.height / content.height) *
-              Affine2::translation({0.5 - content.x, 0.5 - content.y}),
-          model.seen(original_size)};
-}
 
 void check_activations(cv::Size size, int stride, const ShapeModel& model) {
   if (static_cast<std::size_t>(size.area()) / stride / stride * model.channels() >
@@ -255,8 +216,8 @@ Activations ShapeEncoder::activate(const Image& image, int stride, cv::Point anc
 Description ShapeEncoder::describe(const Image& image, cv::Rect seen) const {
   if (seen.empty()) seen = {{}, image.size()};
   const Lattice lattice = model_.lattice(seen);
-  const int spacing = std::gcd(cvRound(lattice.spacing.x), cvRound(lattice.spacing.y));
-  const int stride = looks_only_at_nodes(model_) ? spacing : stride_for(model_, spacing);
+  const int stride =
+      stride_for(model_, std::gcd(cvRound(lattice.spacing.x), cvRound(lattice.spacing.y)));
   Activations activations =
       activate(seen.size() == image.size() ? image : image(seen).clone(), stride,
                cv::Point(cvRound(lattice.first.x), cvRound(lattice.first.y)) - seen.tl(),

@@ -4,22 +4,10 @@
 #include <vector>
 
 #include "jetmatch/gabor/large_vector.h"
+#include "jetmatch/shapes/fitted_image.h"
 #include "jetmatch/shapes/shape_model.h"
 
 namespace jetmatch {
-
-// An image at a model's size and polarity.
-struct FittedImage {
-  Image pixels;
-  // Pixel index of `pixels` to pixel index of the original.
-  Affine2 to_original;
-  // The part of `pixels` that is compared.
-  cv::Rect seen;
-};
-
-// `image` may be a reduced copy of one of `original_size`.
-[[nodiscard]] FittedImage fit_image(const Image& image, cv::Size original_size,
-                                    const ShapeModel& model);
 
 // A model's values on a grid of cells, laid out as the transform's output.
 struct Activations {

@@ -34,6 +34,17 @@ std::vector<Cell> row_of(const CompareResult& result, int i) {
   return row;
 }
 
+// A distance on a fixed lattice needs no jet but the nodes'. Other metrics judge blankness by the
+// whole image, and a lattice with no spacing of its own follows the sampling.
+ShapeModel sparsest(ShapeModel model) {
+  constexpr int kMostSampling = 64;
+  if (model.is_distance() && model.match == Match::kFixed && !model.searches_poses() &&
+      !model.has_grouping() && model.pooling == 0 && model.grid_spacing > 0) {
+    model.sampling = kMostSampling;
+  }
+  return model;
+}
+
 // Those rows and columns of a matrix; NaN for an index below 0.
 cv::Mat1f picked(const cv::Mat1f& scores, std::span<const int> indices) {
   const int count = static_cast<int>(indices.size());
@@ -83,8 +94,8 @@ CompareResult compare(const CompareOptions& options, Run& run) {
   if (options.inputs.empty() || !options.pairs.empty() || !options.by.empty()) {
     throw std::invalid_argument("compare needs either images, or --pairs and perhaps --by.");
   }
-  const ShapeEncoder encoder(resolve(options.model));
-  const ShapeModel& model = encoder.model();
+  const ShapeModel model = resolve(options.model);
+  const ShapeEncoder encoder(sparsest(model));
   const ShapeList list = list_shapes(options.inputs);
   if (list.order.size() > kMaxCompared) {
     throw std::invalid_argument(
