@@ -19,7 +19,7 @@ std::size_t batch_size_after(const Views& views) {
   int most = 0;
   for (const auto& [key, view] : views) {
     most = std::max(most,
-                    view.field.columns() * view.field.rows() * Viewer::kStride * Viewer::kStride);
+                    view.phases.columns() * view.phases.rows() * Viewer::kStride * Viewer::kStride);
   }
   return std::max(kFewestInBatch, most > 0 ? static_cast<std::size_t>(kBatchPixels / most) : 0);
 }

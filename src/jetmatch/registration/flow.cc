@@ -1,8 +1,9 @@
 #include "jetmatch/registration/flow.h"
 
 #include <algorithm>
+#include <stdexcept>
 
-#include "jetmatch/registration/phase_match.h"
+#include "jetmatch/gabor/phase_field.h"
 
 namespace jetmatch {
 namespace {
@@ -17,26 +18,43 @@ constexpr double kHalfWeightContrast = 0.15;
 // ...and is dropped below this weight.
 constexpr double kLeastWeight = 0.15;
 
-void try_opposite_polarity(Graph model, const JetField& target, std::span<const PixelPoint> start,
-                           std::span<const float> gains, PhaseMatch& best) {
-  for (Response& response : model.responses) response = -response;
-  for (int node = 0; node < model.size(); ++node) {
-    if (best.agreement[node] >= kDoubtfulAgreement) model.weights[node] = 0;
-  }
-  const PhaseMatch opposite = match_phases(model, target, start, gains);
-  for (int node = 0; node < model.size(); ++node) {
-    if (opposite.agreement[node] <= best.agreement[node] + kPolarityMargin) continue;
-    best.nodes[node] = opposite.nodes[node];
-    best.agreement[node] = opposite.agreement[node];
-  }
-}
+// The nodes that are not missing, and a probe for each.
+struct Probes {
+  std::vector<int> nodes;
+  std::vector<PhaseField::Probe> probes;
 
-// Of two sets of responses: their dot product, and each one's with itself.
-using Products = cv::Vec3f;
+  Probes(const Graph& model, const PhaseField& target, std::span<const PixelPoint> positions) {
+    if (model.responses.empty() || model.bank != target.bank() ||
+        std::ssize(positions) != model.size()) {
+      throw std::invalid_argument(
+          "matching by phase needs a graph with phases, the field's bank and each node's position");
+    }
+    nodes.reserve(positions.size());
+    probes.reserve(positions.size());
+    for (int node = 0; node < model.size(); ++node) {
+      if (model.weights[node] <= 0) continue;
+      nodes.push_back(node);
+      probes.push_back({model.response(node).data(), positions[node]});
+    }
+  }
+};
 
-double cosine_of(const Products& products) {
-  const double powers = static_cast<double>(products[1]) * products[2];
-  return powers > 0 ? products[0] / std::sqrt(powers) : 0;
+std::vector<PhaseField::Found> follow_either_polarity(std::span<const PhaseField::Probe> probes,
+                                                      const PhaseField& target,
+                                                      std::span<const float> gains) {
+  std::vector<PhaseField::Found> best = target.follow(probes, gains, /*negative=*/false);
+  std::vector<std::size_t> doubtful;
+  std::vector<PhaseField::Probe> again;
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    if (best[i].agreement >= kDoubtfulAgreement) continue;
+    doubtful.push_back(i);
+    again.push_back(probes[i]);
+  }
+  for (std::size_t k = 0; const auto& opposite : target.follow(again, gains, /*negative=*/true)) {
+    PhaseField::Found& same = best[doubtful[k++]];
+    if (opposite.agreement > same.agreement + kPolarityMargin) same = opposite;
+  }
+  return best;
 }
 
 struct Votes {
@@ -61,23 +79,25 @@ Certainty directions_of(std::span<const Response> jet, const Carriers& carriers,
     sum.xy += power * carriers.kx(j) * carriers.ky(j);
     sum.yy += power * carriers.ky(j) * carriers.ky(j);
   }
-  const double weakest = sum.total() / 2 - std::hypot((sum.xx - sum.yy) / 2, sum.xy);
+  const double uneven = (sum.xx - sum.yy) / 2;
+  const double weakest = sum.total() / 2 - std::sqrt(uneven * uneven + sum.xy * sum.xy);
   const double leaked = std::min(leak * sum.total(), weakest);
   const double total = sum.total() - 2 * leaked;
   return {(sum.xx - leaked) / total, sum.xy / total, (sum.yy - leaked) / total};
 }
 
-std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
+std::vector<NodeFlow> measure_flow(const Graph& model, const PhaseField& target,
                                    std::span<const PixelPoint> start,
                                    std::span<const float> gains) {
-  PhaseMatch best = match_phases(model, target, start, gains);
-  try_opposite_polarity(model, target, start, gains, best);
+  const auto [nodes, probes] = Probes(model, target, start);
   const double leak = 1 / (model.bank.sigma * model.bank.sigma);
-  const std::vector<PixelPoint> rest = model.lattice.nodes();
-  std::vector<NodeFlow> flow(model.size());
-  for (int node = 0; node < model.size(); ++node) {
-    flow[node] = {rest[node], best.nodes[node]};
-    const double excess = (best.agreement[node] - kChanceAgreement) / (1 - kChanceAgreement);
+  std::vector<NodeFlow> flow;
+  flow.reserve(start.size());
+  for (const PixelPoint rest : model.lattice.nodes()) flow.push_back({rest, start[flow.size()]});
+  for (std::size_t i = 0; const auto& found : follow_either_polarity(probes, target, gains)) {
+    const int node = nodes[i++];
+    flow[node].to = found.position;
+    const double excess = (found.agreement - kChanceAgreement) / (1 - kChanceAgreement);
     if (excess <= 0) continue;
     flow[node].certainty = directions_of(model.response(node), target.carriers(), leak)
                                .times(model.weights[node] * excess * excess);
@@ -85,27 +105,19 @@ std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
   return flow;
 }
 
-PhaseComparison compare_phases(const Graph& model, const JetField& target,
+PhaseComparison compare_phases(const Graph& model, const PhaseField& target,
                                std::span<const PixelPoint> nodes) {
-  const int orientations = model.bank.orientations;
-  std::vector<Response> found(model.bank.size());
+  const Probes held(model, target, nodes);
+  const std::vector<PhaseField::Products> products = target.compare(held.probes);
   std::vector<Votes> scales(model.bank.scales);
   Votes jets;
   double total = 0;
-  for (int node = 0; node < model.size(); ++node) {
+  for (auto of_scale = products.begin(); const int node : held.nodes) {
     const double weight = model.weights[node];
-    if (weight <= 0) continue;
-    target.sample_responses(nodes[node], found);
-    const std::span<const Response> own = model.response(node);
-    Products of_jet;
-    for (int scale = 0; scale < model.bank.scales; ++scale) {
-      Products of_scale;
-      for (int j = scale * orientations; j < (scale + 1) * orientations; ++j) {
-        of_scale += Products{own[j].real() * found[j].real() + own[j].imag() * found[j].imag(),
-                             std::norm(own[j]), std::norm(found[j])};
-      }
-      scales[scale].add(weight * cosine_of(of_scale));
-      of_jet += of_scale;
+    PhaseField::Products of_jet;
+    for (Votes& votes : scales) {
+      votes.add(weight * cosine_of(*of_scale));
+      of_jet += *of_scale++;
     }
     jets.add(weight * cosine_of(of_jet));
     total += weight;

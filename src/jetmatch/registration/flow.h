@@ -9,6 +9,8 @@
 
 namespace jetmatch {
 
+class PhaseField;
+
 // How sure a shift is in each direction: a symmetric matrix. A straight edge fixes only one.
 struct Certainty {
   double xx = 0;
@@ -51,9 +53,9 @@ struct NodeFlow {
 [[nodiscard]] Certainty directions_of(std::span<const Response> jet, const Carriers& carriers,
                                       double leak);
 
-// Follows each node of `model` by phase from `start`, as match_phases does. A structure may be
-// dark in one image and bright in the other, as between stains.
-[[nodiscard]] std::vector<NodeFlow> measure_flow(const Graph& model, const JetField& target,
+// Follows each node of `model` by phase from `start`, as PhaseField::follow does. A structure may
+// be dark in one image and bright in the other, as between stains.
+[[nodiscard]] std::vector<NodeFlow> measure_flow(const Graph& model, const PhaseField& target,
                                                  std::span<const PixelPoint> start,
                                                  std::span<const float> gains = {});
 
@@ -74,7 +76,7 @@ struct PhaseComparison {
 };
 
 // With the nodes of `model` held at `nodes`.
-[[nodiscard]] PhaseComparison compare_phases(const Graph& model, const JetField& target,
+[[nodiscard]] PhaseComparison compare_phases(const Graph& model, const PhaseField& target,
                                              std::span<const PixelPoint> nodes);
 
 // Weighs each node by its contrast, up to 1, so that noise on an empty slide counts for nothing and

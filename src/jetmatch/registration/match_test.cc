@@ -4,7 +4,7 @@
 
 #include "jetmatch/gabor/displacement.h"
 #include "jetmatch/registration/elastic_match.h"
-#include "jetmatch/registration/phase_match.h"
+#include "jetmatch/registration/phase_match_test.h"
 #include "jetmatch/registration/rigid_match.h"
 
 #include "jetmatch/registration/random_walk_test.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 #include <span>
 #include <vector>
 #include "jetmatch/registration/search_grid.h"
@@ -50,8 +51,8 @@ std::vector<NodeFlow> flow_between(const JetView& a, const JetView& b, const Aff
   const std::vector<PixelPoint> nodes = mapped_nodes(a.graph.lattice, map);
   std::vector<float> gains;
   if (emphasis == Emphasis::kShared)
-    gains = gains_of(compare_phases(a.graph, b.field, nodes).scales, a.graph.bank.orientations);
-  std::vector<NodeFlow> flow = measure_flow(a.graph, b.field, nodes, gains);
+    gains = gains_of(compare_phases(a.graph, b.phases, nodes).scales, a.graph.bank.orientations);
+  std::vector<NodeFlow> flow = measure_flow(a.graph, b.phases, nodes, gains);
   if (emphasis == Emphasis::kTexture) favour_texture(a.graph, flow);
   return flow;
 }
@@ -70,18 +71,56 @@ bool is_evident(const Bend& bend, std::span<const NodeFlow> flow) {
   return bent > kChanceBend * scatter;
 }
 
+double power_of(std::span<const Response> responses) {
+  const cv::_InputArray parts(reinterpret_cast<const float*>(responses.data()),
+                              2 * static_cast<int>(responses.size()));
+  return cv::norm(parts, cv::NORM_L2SQR);
+}
+
+JetField magnitudes_of(const PhaseField& phases, const GaborTransform& transform, double noise) {
+  LargeVector<float> magnitudes(phases.responses().size());
+  std::ranges::transform(phases.responses(), magnitudes.begin(), magnitude);
+  return {transform, magnitudes, JetOptions().blank_fraction, noise};
+}
+
+// For nodes that lie on cells. It has no unit jets, but the lengths that they would have.
+Graph graph_of(const PhaseField& phases, const Lattice& lattice, double noise) {
+  const double typical = std::sqrt(power_of(phases.responses()) / phases.columns() / phases.rows());
+  const double blank = std::max(JetOptions().blank_fraction * typical, noise);
+  Graph graph{.bank = phases.bank(),
+              .lattice = lattice,
+              .channels = phases.bank().size(),
+              .weights = std::vector<float>(lattice.size(), 1)};
+  graph.responses.reserve(graph.weights.size() * graph.channels);
+  for (const PixelPoint node : lattice.nodes()) {
+    const std::span<const Response> jet =
+        phases.cell(cvRound(node.x) / phases.stride(), cvRound(node.y) / phases.stride());
+    graph.responses.insert(graph.responses.end(), jet.begin(), jet.end());
+    double power = blank * blank;
+    for (const Response response : jet) power += std::norm(response);
+    graph.lengths.push_back(static_cast<float>(std::sqrt(power)));
+  }
+  return graph;
+}
+
 }  // namespace
 
-JetView Viewer::view(const Image& image, cv::Point corner, double pixel, int node_spacing) {
+JetView Viewer::view(const Image& image, cv::Point corner, double pixel, int node_spacing,
+                     ViewParts parts) {
   std::unique_lock lock(mutex_);
   const GaborTransform& transform =
       transforms_.try_emplace({image.cols, image.rows}, bank_, image.size(), kStride, Border::kWrap)
           .first->second;
   lock.unlock();
   JetView view{{pixel, 0, pixel * (corner.x + 0.5), 0, pixel, pixel * (corner.y + 0.5)},
-               JetField(transform, image, {.phases = true})};
+               PhaseField(transform, image)};
+  const double noise = rounding_noise(bank_, image);
+  if (parts == ViewParts::kMagnitudesToo) view.field = magnitudes_of(view.phases, transform, noise);
   if (node_spacing > 0) {
-    view.graph = sample_graph(view.field, Lattice::covering(image.size(), node_spacing, kStride));
+    const Lattice lattice = Lattice::covering(image.size(), node_spacing, kStride);
+    view.graph = graph_of(view.phases, lattice, noise);
+    if (parts == ViewParts::kMagnitudesToo)
+      view.graph.unit_jets = sample_graph(view.field, lattice).unit_jets;
     weigh_by_contrast(view.graph);
   }
   return view;
@@ -102,7 +141,7 @@ ViewMatch match_views(const JetView& a, const JetView& b, Emphasis emphasis, Mod
                    pixel * motion.radius, pixel * motion.error}};
   if (!std::isfinite(motion.error)) return match;
   const PhaseComparison phases =
-      compare_phases(a.graph, b.field, mapped_nodes(a.graph.lattice, motion.map));
+      compare_phases(a.graph, b.phases, mapped_nodes(a.graph.lattice, motion.map));
   match.agreement = phases.agreement;
   for (const auto& [agreement, chance] : phases.scales)
     match.significance = std::max(match.significance, agreement / chance);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include "jetmatch/gabor/phase_field.h"
 #include "jetmatch/registration/elastic.h"
 #include "jetmatch/registration/motion.h"
 
@@ -11,10 +12,15 @@ namespace jetmatch {
 struct JetView {
   // From the field's pixel indices.
   Affine2 to_frame;
+  PhaseField phases;
+  // The magnitudes, in a view that has them.
   JetField field;
   // Empty for a view that is only matched to.
   Graph graph;
 };
+
+// Phases are enough for match_views and bend_between. Sliding a graph takes magnitudes too.
+enum class ViewParts { kPhases, kMagnitudesToo };
 
 // Makes views with one bank, and keeps their transforms. Any number of threads may use it at once.
 class Viewer {
@@ -25,9 +31,10 @@ class Viewer {
   explicit Viewer(const Bank& bank) : bank_(bank) {}
 
   // `image` has pixels of size `pixel`, starts `corner` of them from the frame's origin, and must
-  // have an empty margin, since the transform wraps round. Nodes are `node_spacing` pixels apart
-  // and weighed by their contrast; with 0 there are none.
-  [[nodiscard]] JetView view(const Image& image, cv::Point corner, double pixel, int node_spacing);
+  // have an empty margin, since the transform wraps round. Nodes are `node_spacing` pixels apart,
+  // a multiple of kStride, and weighed by their contrast; with 0 there are none.
+  [[nodiscard]] JetView view(const Image& image, cv::Point corner, double pixel, int node_spacing,
+                             ViewParts parts = ViewParts::kPhases);
 
  private:
   Bank bank_;

@@ -187,14 +187,14 @@ class Aligner {
   }
 
   // Plans `links_`, and a level that measures how each link's sections differ.
-  Level level_for(const Pass& pass, double diameter) {
+  Level level_for(const Pass& pass, double diameter, ViewParts parts = ViewParts::kPhases) {
     run_.progress("Aligning", ++passes_done_, passes_);
     coarser_ = std::exchange(links_, plan_links(series_, poses_, pass.neighbours, diameter));
     Level level{{links_.begin(), links_.end()}};
     Viewer& viewer = pass.bank == kFormBank ? form_viewer_ : texture_viewer_;
-    level.view = [&](int i, double pixel) {
+    level.view = [&, parts](int i, double pixel) {
       return view_of(series_.slices[i], series_.shade(i), poses_[i], pixel, pass.node_spacing,
-                     viewer);
+                     viewer, parts);
     };
     level.measure = [&](std::size_t k, const JetView& a, const JetView& b) {
       Link& link = links_[k];
@@ -214,8 +214,9 @@ class Aligner {
 
   // The first such level also finds the doubtful sections, and the report's surfaces.
   Level forms(double diameter) {
-    Level level = level_for(kFormPass, diameter);
     const bool is_first = surfaces_.empty();
+    Level level =
+        level_for(kFormPass, diameter, is_first ? ViewParts::kMagnitudesToo : ViewParts::kPhases);
     surfaces_.resize(links_.size());
     level.measure = [=, this, match = level.measure](std::size_t k, const JetView& a,
                                                      const JetView& b) {

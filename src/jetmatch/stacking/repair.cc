@@ -187,7 +187,7 @@ class Repairer {
     std::vector<double> result;
     for (const JetView& target : targets_[kFine]) {
       result.push_back(
-          compare_phases(graph, target.field,
+          compare_phases(graph, target.phases,
                          mapped_nodes(graph.lattice, target.to_frame.inverse() * seen.to_frame))
               .agreement);
     }

@@ -122,11 +122,15 @@ PairSearch search_pair(const Series& series, int first, int second, Model model,
   const double pixel = a.diameter / kDiameter;
   const Sweep& sweep =
       a.kind == Slice::Kind::kOutlined && b.kind == a.kind ? kOutlinedSweep : kFieldSweep;
-  const JetView a_view = view_of(a, series.shade(first), {}, pixel, sweep.node_spacing, viewer);
+  const JetView a_view = view_of(a, series.shade(first), {}, pixel, sweep.node_spacing, viewer,
+                                 ViewParts::kMagnitudesToo);
   const JetView a_middle = within(a_view, a.centre, sweep.radius * a.diameter);
   std::vector<JetView> b_views;
-  if (rescales) b_views.push_back(view_of(b, b_shade, {}, pixel * ratio, 0, viewer));
-  if (ratio < kLargestSizeRatio) b_views.push_back(view_of(b, b_shade, {}, pixel, 0, viewer));
+  const auto add_view = [&](double size) {
+    b_views.push_back(view_of(b, b_shade, {}, size, 0, viewer, ViewParts::kMagnitudesToo));
+  };
+  if (rescales) add_view(pixel * ratio);
+  if (ratio < kLargestSizeRatio) add_view(pixel);
   const auto refine = [&](const Affine2& map) {
     return match_views(a_view, view_of(b, b_shade, {map.inverse()}, pixel, 0, viewer),
                        Emphasis::kShared, Model::kAffine, kFormTolerance, kMostRounds);

@@ -66,7 +66,7 @@ Image render(const Slice& slice, const Shade& shade, const Piece& pose, const cv
 }
 
 JetView view_of(const Slice& slice, const Shade& shade, const Piece& pose, double pixel,
-                int node_spacing, Viewer& viewer) {
+                int node_spacing, Viewer& viewer, ViewParts parts) {
   const cv::Rect2d box = slice.bounds(Affine2::scaling(1 / pixel, 1 / pixel) * pose.affine);
   const auto side = [](double length) {
     return cvCeil((length + 2 * kMargin) / kSideStep) * kSideStep;
@@ -75,7 +75,8 @@ JetView view_of(const Slice& slice, const Shade& shade, const Piece& pose, doubl
   const cv::Rect window({cvRound(box.x + (box.width - size.width) / 2),
                          cvRound(box.y + (box.height - size.height) / 2)},
                         size);
-  return viewer.view(render(slice, shade, pose, window, pixel), window.tl(), pixel, node_spacing);
+  return viewer.view(render(slice, shade, pose, window, pixel), window.tl(), pixel, node_spacing,
+                     parts);
 }
 
 }  // namespace jetmatch::serial

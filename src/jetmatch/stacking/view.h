@@ -25,6 +25,7 @@ inline constexpr Tolerance kFormTolerance{.least = 0.7, .times_median = 2};
 
 // The jets of a posed section; see Viewer::view.
 [[nodiscard]] JetView view_of(const Slice& slice, const Shade& shade, const Piece& pose,
-                              double pixel, int node_spacing, Viewer& viewer);
+                              double pixel, int node_spacing, Viewer& viewer,
+                              ViewParts parts = ViewParts::kPhases);
 
 }  // namespace jetmatch::serial

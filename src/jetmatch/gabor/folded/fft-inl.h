@@ -1,4 +1,4 @@
-// Complex arithmetic and the inverse FFT, on one independent problem in each lane of a vector.
+// The inverse FFT, on one independent problem in each lane of a vector.
 // Highway includes this file once for each instruction set, hence the unusual guard.
 #if defined(JETMATCH_GABOR_FOLDED_FFT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef JETMATCH_GABOR_FOLDED_FFT_INL_H
@@ -14,44 +14,10 @@
 #include <numbers>
 
 #include "jetmatch/gabor/folded/fft_plan.h"
-#include "jetmatch/gabor/folded/plan.h"
+#include "jetmatch/gabor/folded/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace jetmatch::folded::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Tag = hn::CappedTag<float, kMostLanes>;
-using Real = hn::Vec<Tag>;
-constexpr int kLanes = hn::MaxLanes(Tag());
-
-struct Complex {
-  Real re;
-  Real im;
-};
-
-HWY_INLINE Real all(float value) { return hn::Set(Tag(), value); }
-HWY_INLINE Complex zero() { return {all(0), all(0)}; }
-HWY_INLINE Complex plus(Complex a, Complex b) { return {hn::Add(a.re, b.re), hn::Add(a.im, b.im)}; }
-HWY_INLINE Complex minus(Complex a, Complex b) {
-  return {hn::Sub(a.re, b.re), hn::Sub(a.im, b.im)};
-}
-// a + ib and a - ib.
-HWY_INLINE Complex plus_i(Complex a, Complex b) {
-  return {hn::Sub(a.re, b.im), hn::Add(a.im, b.re)};
-}
-HWY_INLINE Complex minus_i(Complex a, Complex b) {
-  return {hn::Add(a.re, b.im), hn::Sub(a.im, b.re)};
-}
-HWY_INLINE Complex scaled(Complex a, Real by) { return {hn::Mul(a.re, by), hn::Mul(a.im, by)}; }
-HWY_INLINE Complex plus_scaled(Complex sum, Complex a, Real by) {
-  return {hn::MulAdd(a.re, by, sum.re), hn::MulAdd(a.im, by, sum.im)};
-}
-HWY_INLINE Complex times(Complex a, const std::complex<float>& b) {
-  const Real re = all(b.real());
-  const Real im = all(b.imag());
-  return {hn::NegMulAdd(a.im, im, hn::Mul(a.re, re)), hn::MulAdd(a.re, im, hn::Mul(a.im, re))};
-}
 
 template <int kRadix>
 HWY_INLINE void butterfly(Complex (&v)[kRadix]) {

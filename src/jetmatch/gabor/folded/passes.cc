@@ -22,38 +22,6 @@ namespace {
 // Floats. A larger output would only push our own buffers out of the cache.
 constexpr std::ptrdiff_t kMostCached = 4 << 20;
 
-using Tile = Real[kLanes];
-constexpr Real Complex::*kParts[] = {&Complex::re, &Complex::im};
-
-HWY_INLINE void transpose([[maybe_unused]] Tile& tile) {
-#if HWY_TARGET != HWY_SCALAR
-  HWY_UNROLL(4)
-  for (int round = 1; round < kLanes; round *= 2) {
-    Tile dealt;
-    HWY_UNROLL(8)
-    for (int i = 0; i < kLanes / 2; ++i) {
-      dealt[i] = hn::ConcatEven(Tag(), tile[2 * i + 1], tile[2 * i]);
-      dealt[i + kLanes / 2] = hn::ConcatOdd(Tag(), tile[2 * i + 1], tile[2 * i]);
-    }
-    HWY_UNROLL(16)
-    for (int i = 0; i < kLanes; ++i) tile[i] = dealt[i];
-  }
-#endif
-}
-
-// Reads a tile of vectors with get(i), and gives the first `count` of its transpose to put(i, v).
-template <class Get, class Put>
-HWY_INLINE void move_tile(const Get& get, int count, const Put& put) {
-  Tile tile;
-  HWY_UNROLL(16)
-  for (int i = 0; i < kLanes; ++i) tile[i] = get(i);
-  transpose(tile);
-  HWY_UNROLL(16)
-  for (int i = 0; i < kLanes; ++i) {
-    if (i < count) put(i, tile[i]);
-  }
-}
-
 int blocks(int count) { return (count + kLanes - 1) / kLanes; }
 int bin_count(const Axis& axis) { return static_cast<int>(axis.bins.size()); }
 

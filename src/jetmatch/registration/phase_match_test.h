@@ -1,25 +1,24 @@
-#include "jetmatch/registration/phase_match.h"
+#pragma once
 
 #include <algorithm>
-#include <stdexcept>
+#include <span>
+#include <vector>
 
 #include "jetmatch/gabor/displacement.h"
+#include "jetmatch/registration/graph.h"
 
 namespace jetmatch {
-namespace {
 
-// An image's local frequency is never quite the kernel's, so one estimate is up to a tenth off.
-// Each further round removes as much of what is left.
-constexpr int kRounds = 2;
+struct PhaseMatch {
+  std::vector<PixelPoint> nodes;
+  std::vector<float> agreement;
+};
 
-}  // namespace
-
-PhaseMatch match_phases(const Graph& model, const JetField& target,
-                        std::span<const PixelPoint> start, std::span<const float> gains) {
-  if (model.responses.empty() || model.bank != target.bank() || std::ssize(start) != model.size()) {
-    throw std::invalid_argument(
-        "matching by phase needs a graph with phases, the field's bank and a start for each node");
-  }
+// PhaseField::follow, written plainly: one node at a time.
+inline PhaseMatch match_phases(const Graph& model, const JetField& target,
+                               std::span<const PixelPoint> start,
+                               std::span<const float> gains = {}) {
+  constexpr int kRounds = 2;
   PhaseMatch match{{start.begin(), start.end()}, std::vector<float>(start.size())};
   std::vector<Response> found(model.bank.size());
   std::vector<Response> own(model.bank.size());
