@@ -1,11 +1,10 @@
-#include <malloc.h>
-
 #include <csignal>
 #include <cstdio>
 #include <exception>
 #include <vector>
 
 #include "arguments.h"
+#include "jetmatch/base/platform.h"
 #include "jetmatch/commands/catalog.h"
 #include "terminal.h"
 
@@ -44,8 +43,7 @@ ExitStatus execute(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   // Every section needs the same few megabytes, and fetching them anew took a tenth of the time.
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  jetmatch::platform::keep_freed_memory(8 << 20, 32 << 20);
   try {
     return jetmatch::execute(argc, argv);
   } catch (const jetmatch::Cancelled&) {

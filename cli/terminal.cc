@@ -1,10 +1,11 @@
 #include "terminal.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
+
+#include "jetmatch/base/platform.h"
 
 namespace jetmatch {
 namespace {
@@ -12,12 +13,10 @@ namespace {
 constexpr std::size_t kBarWidth = 30;
 constexpr std::chrono::milliseconds kRedrawInterval(80);
 
-bool on_terminal() { return isatty(STDERR_FILENO) != 0; }
-
 }  // namespace
 
 void clear_progress() {
-  if (on_terminal()) std::fputs("\r\033[K", stderr);
+  if (platform::errors_go_to_terminal()) std::fputs("\r\033[K", stderr);
 }
 
 void print_notice(const std::string& line) {
@@ -27,7 +26,7 @@ void print_notice(const std::string& line) {
 
 void report_to_terminal(Run& run) {
   run.on_warning = [](const std::string& message) { print_notice("warning: " + message); };
-  if (!on_terminal()) return;
+  if (!platform::errors_go_to_terminal()) return;
   run.on_progress = [drawn = std::chrono::steady_clock::time_point()](
                         std::string_view stage, std::size_t done, std::size_t total) mutable {
     const auto now = std::chrono::steady_clock::now();

@@ -1,7 +1,6 @@
 #include "jetmatch/editor/review.h"
 
 #include <glib.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -12,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "jetmatch/base/platform.h"
 #include "jetmatch/editor/server.h"
 #include "jetmatch/results/earlier_results.h"
 #include "jetmatch/results/summary.h"
@@ -28,12 +28,12 @@ constexpr std::chrono::milliseconds kQuiet = 1s;
 constexpr int kLastAttempts = 3;
 
 bool open_browser(std::string address) {
-  std::string opener = "xdg-open";
+  std::string opener = platform::address_opener();
   std::array<char*, 3> arguments{opener.data(), address.data(), nullptr};
   const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
                                               G_SPAWN_STDERR_TO_DEV_NULL);
-  // In a session of its own, so that Ctrl-C here does not close the browser.
-  const GSpawnChildSetupFunc detach = [](gpointer) { setsid(); };
+  // Ctrl-C here must not close the browser.
+  const GSpawnChildSetupFunc detach = [](gpointer) { platform::leave_terminal(); };
   return g_spawn_async(nullptr, arguments.data(), nullptr, flags, detach, nullptr, nullptr,
                        nullptr) != 0;
 }

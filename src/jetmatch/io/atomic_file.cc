@@ -1,17 +1,15 @@
 #include "jetmatch/io/atomic_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <stdexcept>
+
+#include "jetmatch/base/platform.h"
 
 namespace jetmatch {
 namespace {
@@ -35,9 +33,9 @@ void remove_abandoned(const fs::path& folder) {
 fs::path new_staging_folder(const fs::path& folder) {
   make_folder(folder);
   remove_abandoned(folder);
-  std::string pattern = (folder / kStagingPrefix).string() + "XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw_file_error("write in", folder, errno);
-  return pattern;
+  const auto made = platform::make_unique_folder(folder / kStagingPrefix);
+  if (!made) throw_file_error("write in", folder, errno);
+  return *made;
 }
 
 }  // namespace
@@ -52,7 +50,7 @@ void throw_file_error(std::string_view doing, const fs::path& path, int error) {
 
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored) || path == "/dev/stdout";
+  return fs::is_other(path, ignored) || platform::names_standard_output(path);
 }
 
 void make_folder(const fs::path& folder) {
@@ -90,18 +88,14 @@ void write_file(const fs::path& path, std::string_view bytes) {
   const Staging staging(path.has_parent_path() ? path.parent_path() : ".");
   const fs::path draft = staging.path() / path.filename();
   write_bytes(draft, bytes, path);
-  std::error_code error;
-  fs::rename(draft, path, error);
-  if (error) throw_file_error("write", path, error.value());
+  if (!platform::replace(draft, path)) throw_file_error("write", path, errno);
 }
 
 FolderLock::FolderLock(const fs::path& folder, bool wait)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-      held_(descriptor_ >= 0 && flock(descriptor_, wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0) {}
+    : descriptor_(platform::open_folder_to_lock(folder)),
+      held_(platform::lock(descriptor_, wait) == platform::Lock::kHeld) {}
 
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
+FolderLock::~FolderLock() { platform::release(descriptor_); }
 
 Staging::Staging(const fs::path& folder) : path_(new_staging_folder(folder)), lock_(path_) {}
 

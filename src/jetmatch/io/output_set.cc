@@ -1,12 +1,12 @@
 #include "jetmatch/io/output_set.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <stdexcept>
 #include <vector>
 
+#include "jetmatch/base/platform.h"
 #include "jetmatch/io/hasher.h"
 
 namespace jetmatch {
@@ -33,9 +33,7 @@ bool is_there(const fs::path& path) {
 }
 
 void move(const fs::path& from, const fs::path& to) {
-  std::error_code error;
-  fs::rename(from, to, error);
-  if (error) throw_file_error("write", to, error.value());
+  if (!platform::replace(from, to)) throw_file_error("write", to, errno);
 }
 
 // Puts a committed run in place. Each step can be taken again, from whatever state a kill leaves.
@@ -87,7 +85,7 @@ class Handover {
     if (!ours && !holds_nothing_else) return set_aside(name);
     if (!fs::remove(path, error)) throw_file_error("replace", path, error.value());
     if (name.has_parent_path() && !is_there(committed_ / name.parent_path()))
-      rmdir(path.parent_path().c_str());
+      platform::remove_folder_if_empty(path.parent_path());
   }
 
   void set_aside(const fs::path& name) {
@@ -224,7 +222,7 @@ void OutputSet::commit(const Warn& warn, const FolderLock&) {
   for (const fs::path& name : staged_) {
     const fs::path target = folder_ / name;
     make_folder(target.parent_path());
-    if (access(target.parent_path().c_str(), W_OK) != 0) throw_file_error("write", target, errno);
+    if (!platform::may_write_in(target.parent_path())) throw_file_error("write", target, errno);
     std::error_code ignored;
     const fs::file_status status = fs::symlink_status(target, ignored);
     if (fs::is_directory(status)) throw_file_error("write", target, EISDIR);

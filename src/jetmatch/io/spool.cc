@@ -1,44 +1,23 @@
 #include "jetmatch/io/spool.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
+#include "jetmatch/base/platform.h"
+
 namespace jetmatch {
-namespace {
-
-// Repeats pread or pwrite, which may move only some of the bytes.
-template <class Byte, class Move>
-bool move_all(Move move, int file, Byte* bytes, std::size_t count, std::int64_t offset) {
-  for (std::size_t done = 0; done < count;) {
-    const ssize_t moved = move(file, bytes + done, count - done, offset + done);
-    if (moved > 0) {
-      done += moved;
-    } else if (moved == 0 || errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 Spool::Spool(WithoutDisk without_disk) : without_disk_(without_disk) {
   std::error_code unusable;
   folder_ = without_disk == WithoutDisk::kFail ? std::filesystem::temp_directory_path()
                                                : std::filesystem::temp_directory_path(unusable);
-  std::string name = (folder_ / ".jetmatch-XXXXXX").string();
-  file_ = unusable ? -1 : mkstemp(name.data());
-  if (file_ >= 0) unlink(name.c_str());
+  file_ = unusable ? -1 : platform::open_nameless_file(folder_);
   if (file_ < 0 && without_disk == WithoutDisk::kFail) fail();
 }
 
-Spool::~Spool() {
-  if (file_ >= 0) close(file_);
-}
+Spool::~Spool() { platform::release(file_); }
 
 void Spool::fail() const {
   throw std::system_error(
@@ -51,7 +30,7 @@ Spool::Entry Spool::add(const cv::Mat& pixels) {
   const cv::Mat packed = pixels.isContinuous() ? pixels : pixels.clone();
   const std::size_t bytes = packed.total() * packed.elemSize();
   Entry entry{end_.fetch_add(static_cast<std::int64_t>(bytes)), packed.size(), packed.type()};
-  if (move_all(pwrite, file_, packed.data, bytes, entry.offset)) return entry;
+  if (platform::write_at(file_, entry.offset, packed.data, bytes)) return entry;
   if (without_disk_ == WithoutDisk::kFail) fail();
   entry.kept = packed.clone();
   return entry;
@@ -60,7 +39,7 @@ Spool::Entry Spool::add(const cv::Mat& pixels) {
 cv::Mat Spool::read(const Entry& entry) const {
   if (!entry.kept.empty()) return entry.kept;
   cv::Mat pixels(entry.size, entry.type);
-  if (!move_all(pread, file_, pixels.data, pixels.total() * pixels.elemSize(), entry.offset))
+  if (!platform::read_at(file_, entry.offset, pixels.data, pixels.total() * pixels.elemSize()))
     fail();
   return pixels;
 }

@@ -1,6 +1,5 @@
 #include "jetmatch/io/vips_plugins.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <gmodule.h>
 #include <vips/vips.h>
@@ -9,6 +8,8 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+
+#include "jetmatch/base/platform.h"
 
 namespace jetmatch {
 namespace {
@@ -22,20 +23,19 @@ class NoVipsHome {
  public:
   NoVipsHome() {
     if (const char* home = std::getenv(kHome)) users_ = home;
-    setenv(kHome, "/dev/null", 1);
+    platform::set_environment(kHome, platform::barren_path());
   }
   NoVipsHome(const NoVipsHome&) = delete;
   NoVipsHome& operator=(const NoVipsHome&) = delete;
-  ~NoVipsHome() { users_ ? setenv(kHome, users_->c_str(), 1) : unsetenv(kHome); }
+  ~NoVipsHome() { platform::set_environment(kHome, users_); }
 
  private:
   std::optional<std::string> users_;
 };
 
 fs::path plugin_folder() {
-  Dl_info library{};
-  if (dladdr(vips_version_string(), &library) == 0) return {};
-  const fs::path folder = fs::path(library.dli_fname).parent_path();
+  const fs::path folder = platform::library_folder(vips_version_string());
+  if (folder.empty()) return {};
   // Where auditwheel puts the libraries, beside the package.
   if (folder.filename() == "jetmatch.libs") return folder.parent_path() / "jetmatch" / "vips";
   return folder / fmt::format("vips-modules-{}.{}", vips_version(0), vips_version(1));

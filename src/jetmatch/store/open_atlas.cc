@@ -1,10 +1,10 @@
 #include "jetmatch/store/open_atlas.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <fstream>
 
+#include "jetmatch/base/platform.h"
 #include "jetmatch/io/atlas/brainglobe.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/store/cache.h"
@@ -48,11 +48,7 @@ std::string content_hash(const fs::path& folder, Run& run) {
   }
   std::string stamps = folder;
   for (const std::string& name : names) {
-    struct stat status {};
-    stat((folder / name).c_str(), &status);
-    stamps += fmt::format("\n{} {} {} {}.{} {}.{}", name, status.st_ino, status.st_size,
-                          status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                          status.st_ctim.tv_nsec);
+    stamps += fmt::format("\n{} {}", name, platform::change_stamp(folder / name));
   }
   const auto hash_files = [&] {
     Hasher hasher;
