@@ -14,6 +14,7 @@
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/version.h"
 #include "jetmatch/store/cache.h"
+#include "jetmatch/store/cache_limit.h"
 #include "values.h"
 
 namespace jetmatch::python {
@@ -79,6 +80,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.attr("version") = text(jetmatch::version());
   module.def("cache_folder", jetmatch::cache_folder);
+  module.def("trim_cache", jetmatch::trim_cache);
   module.def("list_files", list_files);
   module.def("names_slide_picture", jetmatch::names_slide_picture);
   module.def("write_csv", write_table);

@@ -5,7 +5,7 @@ There is one function for each of the program's commands, and its keywords are t
 
 from ._call import JetmatchWarning
 from ._core import version as __version__
-from .atlases import atlas_cut, atlas_fetch, atlas_import, atlas_list
+from .atlases import atlas_clear, atlas_cut, atlas_fetch, atlas_import, atlas_list
 from .brainglobe import from_brainglobe
 from .cohort import Brain, Cohort, batch
 from .contrasts import Groups, groups
@@ -41,6 +41,7 @@ __all__ = [
     "Tracks",
     "Trials",
     "__version__",
+    "atlas_clear",
     "atlas_cut",
     "atlas_fetch",
     "atlas_import",

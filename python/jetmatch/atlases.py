@@ -23,6 +23,12 @@ def atlas_fetch(name: str, **options: Unpack[Running]) -> str:
     return str(run("atlas_fetch", options, name=name))
 
 
+@keywords_of("atlas_clear")
+def atlas_clear(*, atlases: bool = False, **options: Unpack[Running]) -> str:
+    """Empties the cache of what can be made again. Returns how much was freed, as text."""
+    return str(run("atlas_clear", options, atlases=atlases))
+
+
 @keywords_of("atlas_import")
 def atlas_import(
     labels: PathLike,

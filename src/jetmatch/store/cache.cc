@@ -10,8 +10,10 @@
 #include <cstring>
 #include <fstream>
 
+#include "jetmatch/base/platform.h"
 #include "jetmatch/io/hasher.h"
 #include "jetmatch/io/version.h"
+#include "jetmatch/store/cache_limit.h"
 #include "jetmatch/store/file_lock.h"
 
 namespace jetmatch {
@@ -112,6 +114,9 @@ void load_or_build(const CacheKey& key, const std::function<void()>& build,
       Reader reader(path, recipe);
       fields(reader);
       reader.finish();
+      // For trim_cache, which goes by the last use.
+      std::error_code read_only;
+      fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
       return true;
     } catch (const Damaged&) {
       return false;
@@ -127,7 +132,7 @@ void load_or_build(const CacheKey& key, const std::function<void()>& build,
   const fs::path partial = fs::path(path) += ".partial";
   Writer writer(partial, recipe);
   fields(writer);
-  if (writer.finish() && std::rename(partial.c_str(), path.c_str()) == 0) return;
+  if (writer.finish() && platform::replace(partial, path)) return trim_cache();
   run.warn(fmt::format(
       "cannot keep the {} in {} ({}), so each run will make it anew. Set JETMATCH_CACHE to a "
       "folder that you can write to.",

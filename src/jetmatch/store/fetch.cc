@@ -151,6 +151,10 @@ fs::path download(std::string url, const fs::path& folder, Run& run) {
 
 fs::path fetched_folder(const KnownAtlas& known) { return cache_folder() / "atlases" / known.name; }
 
+fs::path downloads_folder(const KnownAtlas& known) {
+  return cache_folder() / "downloads" / known.name;
+}
+
 bool is_fetched(const KnownAtlas& known) {
   std::error_code ignored;
   return fs::exists(fetched_folder(known) / kMetadataFile, ignored);
@@ -165,7 +169,7 @@ fs::path fetch_atlas(const KnownAtlas& known, Run& run) {
 
   run.warn(fmt::format("fetching {}, once. {}. Please cite {}", known.name, known.terms,
                        known.citation));
-  const fs::path downloads = cache_folder() / "downloads" / known.name;
+  const fs::path downloads = downloads_folder(known);
   std::error_code error;
   if (fs::create_directories(downloads, error); error) {
     throw std::runtime_error(

@@ -9,6 +9,8 @@ namespace jetmatch {
 
 // Where a known atlas lies once it is fetched. The folder is whole or absent.
 [[nodiscard]] std::filesystem::path fetched_folder(const KnownAtlas& known);
+// Holds the files of a fetch that has not finished.
+[[nodiscard]] std::filesystem::path downloads_folder(const KnownAtlas& known);
 [[nodiscard]] bool is_fetched(const KnownAtlas& known);
 
 // Downloads and imports an atlas unless it is there already, and returns its folder. If

@@ -6,6 +6,8 @@
 #include "jetmatch/commands/atlas/cut.h"
 #include "jetmatch/commands/atlas/list.h"
 #include "jetmatch/commands/catalog.h"
+#include "jetmatch/store/cache.h"
+#include "jetmatch/store/cache_limit.h"
 #include "jetmatch/store/fetch.h"
 #include "jetmatch/store/import_atlas.h"
 
@@ -40,6 +42,17 @@ Command fetch_command() {
             const KnownAtlas& known = known_atlas(*name);
             return {fmt::format("{} is in {}\n{}\nPlease cite {}", known.name,
                                 fetch_atlas(known, run).string(), known.terms, known.citation)};
+          }};
+}
+
+Command clear_command() {
+  const auto atlases = std::make_shared<bool>(false);
+  return {"atlas clear",
+          "Empty the cache folder of what can be made again",
+          {{"--atlases", "", "Remove the fetched atlases too", atlases.get()}},
+          [atlases](Run&) -> Outcome {
+            const double megabytes = static_cast<double>(clear_cache(*atlases)) / 1e6;
+            return {fmt::format("Freed {:.0f} MB in {}", megabytes, cache_folder().string())};
           }};
 }
 
@@ -141,7 +154,7 @@ Command cut_command() {
 }  // namespace
 
 std::vector<Command> atlas_commands() {
-  return {list_command(), fetch_command(), import_command(), cut_command()};
+  return {list_command(), fetch_command(), import_command(), cut_command(), clear_command()};
 }
 
 }  // namespace jetmatch
