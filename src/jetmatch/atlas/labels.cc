@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jetmatch/atlas/label_runs.h"
+
 namespace jetmatch {
 namespace {
 
@@ -57,11 +59,7 @@ void Labels::read_line(VoxelPoint start, VoxelPoint step, std::span<RegionIndex>
       ap = static_cast<int>(p.ap);
       dv = static_cast<int>(p.dv);
       const std::span<const LabelRun> candidates = row(ap, dv);
-      // Bisection without branches, which a processor could not predict here.
-      std::size_t found = 0;
-      for (std::size_t count = candidates.size(); count > 1; count -= count / 2) {
-        found += count / 2 * static_cast<std::size_t>(candidates[found + count / 2 - 1].end <= ml);
-      }
+      const std::size_t found = run_holding(candidates, ml);
       first = found == 0 ? 0 : candidates[found - 1].end;
       run = candidates[found];
     }

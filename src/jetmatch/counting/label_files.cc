@@ -1,5 +1,8 @@
 #include "jetmatch/counting/label_files.h"
 
+#include <algorithm>
+
+#include "jetmatch/base/runs.h"
 #include "jetmatch/counting/regions.h"
 #include "jetmatch/io/atlas/tiff_stack.h"
 #include "jetmatch/io/csv.h"
@@ -18,15 +21,20 @@ std::vector<SectionMap> maps_of(const Survey& survey, const SurveyedImage& image
 }
 
 cv::Mat1i zones_in(std::span<const SectionMap> maps, int width, cv::Range rows) {
-  cv::Mat1i zones(rows.size(), width, kNoZone);
+  static_assert(kNoZone == 0);
+  cv::Mat1i zones = cv::Mat1i::zeros(rows.size(), width);
   for (const SectionMap& map : maps) map.paint(zones, Affine2::translation({0, 1.0 * rows.start}));
   return zones;
 }
 
 // In place.
 cv::Mat1i as_ids(cv::Mat1i zones, const Ontology& ontology) {
-  for (int& value : std::span(zones[0], zones.total()))
-    value = static_cast<int>(ontology[region_of(value)].id);
+  int* const end = zones[0] + zones.total();
+  for (int* run = zones[0]; run != end;) {
+    const std::size_t length = run_length(run, end - run);
+    const auto id = static_cast<int>(ontology[region_of(*run)].id);
+    run = id == *run ? run + length : std::fill_n(run, length, id);
+  }
   return zones;
 }
 

@@ -90,7 +90,8 @@ void add_to_report(const TracksResult& result, OutputSet& output) {
   const std::string& dye = result.options.channel;
   const std::string layer = layer_of(
       tracks, survey.placed, dye.empty() ? ReportSignal() : signal_in(survey, dye, dye, false));
-  const std::string page = output.earlier().contains("regions.csv") ? earlier_report(output) : "";
+  const std::string page =
+      output.earlier().contains(kRegionsFileName) ? earlier_report(output) : "";
   if (layer_in(page)) return output.write(kReportFileName, with_layer(page, layer));
   write_place_report({.title = title_of(survey.placed),
                       .pictures = survey.folder,

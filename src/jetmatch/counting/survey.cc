@@ -175,8 +175,7 @@ Affine2 Survey::to_box(const SurveyedImage& image, std::size_t section) const {
 }
 
 double Survey::pixel_um(const SurveyedImage& image, std::size_t section) const {
-  const Plane plane = placed.placements[section].plane * to_box(image, section);
-  return std::sqrt(length(cross(plane.right, plane.down)));
+  return (placed.placements[section].plane * to_box(image, section)).pixel_um();
 }
 
 void Survey::warn_of_later_edits(Run& run) const {

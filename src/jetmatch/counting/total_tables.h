@@ -5,7 +5,6 @@
 
 namespace jetmatch {
 
-inline constexpr const char* kRegionsFileName = "regions.csv";
 inline constexpr const char* kSectionRegionsFileName = "section_regions.csv";
 // Every region of the atlas, where regions.csv has only those that were chosen.
 inline constexpr const char* kAllRegionsFileName = "all_regions.csv";

@@ -133,7 +133,7 @@ void save(const TracksResult& result, const std::filesystem::path& folder, Run& 
     if (std::filesystem::is_regular_file(input)) output.protect(input);
   }
   output.retire_results_of("tracks");
-  output.write("tracks.csv", to_csv(tracks_table(result)));
+  output.write(kTracksFileName, to_csv(tracks_table(result)));
   output.write("track_regions.csv", to_csv(track_regions_table(result)));
   output.write("track_points.csv", to_csv(track_points_table(result)));
   if (!result.sites.empty()) output.write("track_sites.csv", to_csv(track_sites_table(result)));

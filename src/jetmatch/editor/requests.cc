@@ -22,20 +22,9 @@ constexpr double kFarthest = 100.0 * kMaxImageSide;
 constexpr double kSteepestDeg = 45;
 constexpr std::size_t kLongestName = 200;
 
-double number(const Json& json, double least, double most) {
-  const double value = json;
-  if (value >= least && value <= most) return value;
-  throw std::invalid_argument(fmt::format("{:g} is not between {:g} and {:g}", value, least, most));
-}
-
-int whole(const Json& json, int least, int most) {
-  const double value = number(json, least, most);
-  if (value != std::floor(value)) throw std::invalid_argument("a whole number is needed");
-  return static_cast<int>(value);
-}
-
 PixelPoint point_in(const Json& json) {
-  return {number(json.at(0), -kFarthest, kFarthest), number(json.at(1), -kFarthest, kFarthest)};
+  return {number_in(json.at(0), -kFarthest, kFarthest),
+          number_in(json.at(1), -kFarthest, kFarthest)};
 }
 
 std::vector<PixelPoint> points_in(const Json& json) {
@@ -48,7 +37,7 @@ std::vector<PixelPoint> points_in(const Json& json) {
 
 Wish wish_in(const Json& json) {
   const auto given = [&](const char* key, double most) {
-    return json.contains(key) ? std::optional(number(json[key], -most, most)) : std::nullopt;
+    return json.contains(key) ? std::optional(number_in(json[key], -most, most)) : std::nullopt;
   };
   return {given("depth_um", 1e7), given("tilt_ml_deg", kSteepestDeg),
           given("tilt_dv_deg", kSteepestDeg), given("rotation_deg", 720)};
@@ -64,13 +53,13 @@ void paint(Workbench& bench, const Json& order) {
   const auto brush = kBrushes.find(order.at("brush"));
   if (brush == kBrushes.end()) throw std::invalid_argument("there is no such brush");
   bench.paint(brush->second,
-              {points_in(order.at("points")), number(order.at("radius"), 0, kMaxImageSide)});
+              {points_in(order.at("points")), number_in(order.at("radius"), 0, kMaxImageSide)});
 }
 
 void renumber(Workbench& bench, const Json& order) {
   std::vector<std::optional<int>> numbers;
   for (const Json& nr : order.at("numbers"))
-    numbers.push_back(nr.is_null() ? std::nullopt : std::optional(whole(nr, 0, 999'999'999)));
+    numbers.push_back(nr.is_null() ? std::nullopt : std::optional(whole_in(nr, 0, 999'999'999)));
   bench.renumber(numbers);
 }
 
@@ -89,7 +78,7 @@ void mark_cell(Workbench& bench, const Json& order) {
 
 void tune(Workbench& bench, const Json& order) {
   const auto given = [&](const char* key) {
-    return order.contains(key) ? std::optional(number(order[key], 1, 1e4)) : std::nullopt;
+    return order.contains(key) ? std::optional(number_in(order[key], 1, 1e4)) : std::nullopt;
   };
   bench.marking().tune({name_in(order.at("channel")), given("diameter_um"), given("threshold")});
 }
@@ -121,7 +110,7 @@ const std::map<std::string, Action>& actions() {
       {"move pin",
        {true,
         [](Workbench& b, const Json& order) {
-          b.move_pin(whole(order.at("landmark"), 0, INT32_MAX),
+          b.move_pin(whole_in(order.at("landmark"), 0, INT32_MAX),
                      order.contains("to") ? std::optional(point_in(order["to"])) : std::nullopt);
         }}},
       {"paint", {false, paint}},
@@ -142,10 +131,12 @@ std::vector<Lamp> lamps_in(const Json& json) {
   std::vector<Lamp> lamps;
   for (const Json& lamp : json) {
     const auto part = [&](int i) {
-      return static_cast<std::uint8_t>(whole(lamp.at(1).at(i), 0, 255));
+      return static_cast<std::uint8_t>(whole_in(lamp.at(1).at(i), 0, 255));
     };
-    lamps.push_back(
-        {whole(lamp.at(0), 0, kMaxChannels), {part(0), part(1), part(2)}, lamp.at(2), lamp.at(3)});
+    lamps.push_back({whole_in(lamp.at(0), 0, kMaxChannels),
+                     {part(0), part(1), part(2)},
+                     lamp.at(2),
+                     lamp.at(3)});
   }
   return lamps;
 }
@@ -166,12 +157,12 @@ Json json_of(const std::vector<ScanChannel>& channels) {
 
 Json cells_of(Desk& desk, const Desk::State& state, std::size_t index, const Json& question) {
   const auto at = [&](int i) {
-    return whole(question.at("tile").at(i), 0, kMaxImageSide / Pyramid::kTileSide);
+    return whole_in(question.at("tile").at(i), 0, kMaxImageSide / Pyramid::kTileSide);
   };
   Json json = Json::array();
   for (const FoundCell& cell :
        desk.cells().cells(survey_of(state.brain), index, name_in(question.at("channel")),
-                          {at(0), at(1)}, number(question.at("least"), 1, 1e4), desk.run())) {
+                          {at(0), at(1)}, number_in(question.at("least"), 1, 1e4), desk.run())) {
     json.push_back({cell.centre.x, cell.centre.y, cell.diameter_px, cell.score});
   }
   return json;
@@ -179,7 +170,7 @@ Json cells_of(Desk& desk, const Desk::State& state, std::size_t index, const Jso
 
 Reply answer_about(Desk& desk, std::string_view name, const Json& question) {
   if (name == "news") {
-    const auto known = static_cast<std::uint64_t>(number(question.at("revision"), 0, 1e15));
+    const auto known = static_cast<std::uint64_t>(number_in(question.at("revision"), 0, 1e15));
     return {kJson, dumped(news_of(desk, window_in(question), known))};
   }
   const std::shared_ptr<const Desk::State> state = desk.state();
@@ -188,7 +179,7 @@ Reply answer_about(Desk& desk, std::string_view name, const Json& question) {
   if (name == "detail") return {kJson, dumped(detail_of(*state, index))};
   if (name == "preview") return {kJson, dumped(preview_of(*state, index, wish_in(question)))};
   if (name == "atlas") {
-    const int reference = whole(question.at("reference"), 0, INT32_MAX);
+    const int reference = whole_in(question.at("reference"), 0, INT32_MAX);
     return {kJpeg, atlas_picture(*state, index, wish_in(question), reference)};
   }
   if (name == "picture") return {kJpeg, state->brain.preview(section, Preview::Of::kSection).jpeg};
@@ -205,7 +196,7 @@ Reply answer_about(Desk& desk, std::string_view name, const Json& question) {
     return {kJson, "{}"};
   }
   if (name != "tile") throw std::invalid_argument("there is no such request");
-  const auto at = [&](int i) { return whole(question.at("tile").at(i), 0, kMaxImageSide); };
+  const auto at = [&](int i) { return whole_in(question.at("tile").at(i), 0, kMaxImageSide); };
   return {kJpeg,
           desk.scans().picture(section, {at(0), at(1), at(2)}, lamps_in(question.at("lamps")))};
 }

@@ -118,15 +118,17 @@ ScanViews::Images ScanViews::read(const ImageSource& source, const cv::Rect& box
     return read_channels(source, {.box = box, .longest_side = ((longest - 1) >> level) + 1}).images;
   }
   // A file without tiles is then decoded once, however much a person pans over it.
-  const std::scoped_lock lock(files_mutex_);
+  std::unique_lock lock(files_mutex_);
   const std::string key = state_of(source);
   auto file = std::ranges::find(files_, key, &OpenFile::key);
   if (file == files_.end()) {
     if (files_.size() == kMostOpenFiles) files_.pop_front();
-    file = files_.insert(files_.end(), {key, BoxReader(source)});
+    file = files_.insert(files_.end(), {key, std::make_shared<SharedReader>(source)});
   }
+  const std::shared_ptr<SharedReader> reader = file->reader;
+  lock.unlock();
   std::vector<cv::Mat> channels;
-  cv::split(file->reader.read(box), channels);
+  cv::split(reader->read(box), channels);
   return {channels.begin(), channels.end()};
 }
 

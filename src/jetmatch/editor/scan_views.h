@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "jetmatch/io/box_reader.h"
+#include "jetmatch/io/shared_reader.h"
 #include "jetmatch/study/section.h"
 
 namespace jetmatch {
@@ -66,7 +66,7 @@ class ScanViews {
   };
   struct OpenFile {
     std::string key;
-    BoxReader reader;
+    std::shared_ptr<SharedReader> reader;
   };
 
   [[nodiscard]] Images kept(const std::string& key, const std::function<Images()>& read);

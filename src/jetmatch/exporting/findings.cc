@@ -190,8 +190,8 @@ Findings read_findings(const fs::path& folder, const Survey& survey, Run& run) {
     return found != record.end() && found->second.command == command;
   };
   Findings findings;
-  if (is_from("tracks", "tracks.csv") && fs::exists(folder / "tracks.csv"))
-    findings.tracks = tracks_in(folder / "tracks.csv");
+  if (is_from("tracks", kTracksFileName) && fs::exists(folder / kTracksFileName))
+    findings.tracks = tracks_in(folder / kTracksFileName);
   if (!is_from("regions", kPointsFileName) || !fs::exists(folder / kPointsFileName))
     return findings;
 

@@ -1,6 +1,10 @@
 #include "jetmatch/geometry/plane.h"
 
+#include <cmath>
+
 namespace jetmatch {
+
+double Plane::pixel_um() const { return std::sqrt(length(cross(right, down))); }
 
 PixelPoint Plane::project(MicronPoint point) const {
   const MicronPoint offset = point - origin;

@@ -16,6 +16,8 @@ struct Plane {
   constexpr MicronPoint operator()(PixelPoint p) const { return origin + p.x * right + p.y * down; }
   // The pixel position nearest to a point, which need not lie in the plane.
   [[nodiscard]] PixelPoint project(MicronPoint point) const;
+  // The side of a square with a pixel's area.
+  [[nodiscard]] double pixel_um() const;
 
   // The plane of an image whose pixels `to_plane` maps onto those of `plane`.
   friend constexpr Plane operator*(const Plane& plane, const Affine2& to_plane) {

@@ -145,13 +145,6 @@ std::vector<std::vector<std::size_t>> group_by_folder(std::span<const ImageSourc
   return groups;
 }
 
-std::vector<std::string> names_of(std::span<const ImageSource> sources) {
-  std::vector<std::string> names;
-  names.reserve(sources.size());
-  for (const ImageSource& source : sources) names.push_back(source.name);
-  return names;
-}
-
 void check_pixel_size(std::optional<double> um) {
   if (!um || (*um > 0 && std::isfinite(*um))) return;
   throw std::invalid_argument(fmt::format("--pixel-size is {}; it must be more than 0", *um));

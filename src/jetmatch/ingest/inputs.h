@@ -30,8 +30,6 @@ void refuse_too_many(std::size_t count);
 [[nodiscard]] std::vector<std::vector<std::size_t>> group_by_folder(
     std::span<const ImageSource> sources);
 
-[[nodiscard]] std::vector<std::string> names_of(std::span<const ImageSource> sources);
-
 // Throws std::invalid_argument unless --pixel-size is absent or above 0.
 void check_pixel_size(std::optional<double> um);
 

@@ -13,6 +13,12 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+std::vector<std::string> names_of(const std::vector<ImageSource>& sources) {
+  std::vector<std::string> names(sources.size());
+  std::ranges::transform(sources, names.begin(), &ImageSource::name);
+  return names;
+}
+
 TEST(ListImages, GivesEachImageOnceUnderANameOfItsOwn) {
   const Scratch scratch;
   for (const char* name :

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "jetmatch/io/section_json.h"
 #include "jetmatch/study/image_source.h"
 
 namespace jetmatch {
@@ -13,20 +14,14 @@ using Json = nlohmann::json;
 // In milliseconds. Programs that read JSON keep whole numbers up to this.
 constexpr double kLatestTime = 9e15;
 
-double within(const Json& json, double least, double most) {
-  const double value = json;
-  if (value < least || value > most) throw std::invalid_argument(json.dump() + " is out of range");
-  return value;
-}
-
 PixelPoint pixel_in(const Json& mark) {
-  return {within(mark.at(1), 0, kMaxImageSide), within(mark.at(2), 0, kMaxImageSide)};
+  return {number_in(mark.at(1), 0, kMaxImageSide), number_in(mark.at(2), 0, kMaxImageSide)};
 }
 
 }  // namespace
 
 std::int64_t time_in(const Json& json) {
-  return static_cast<std::int64_t>(within(json, 0, kLatestTime));
+  return static_cast<std::int64_t>(number_in(json, 0, kLatestTime));
 }
 
 Json json_of(const Marks& marks) {
@@ -49,7 +44,7 @@ Marks marks_in(const Json& json) {
     marks.cells.push_back({mark.at(0), pixel_in(mark), mark.at(3)});
   for (const Json& entry : json.at("tunings")) {
     const auto given = [&](const char* key) {
-      return entry.contains(key) ? std::optional(within(entry[key], 1e-3, 1e6)) : std::nullopt;
+      return entry.contains(key) ? std::optional(number_in(entry[key], 1e-3, 1e6)) : std::nullopt;
     };
     marks.tunings.push_back(
         {entry.at("channel"), given("diameter_um"), given("threshold"), time_in(entry.at("time"))});

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jetmatch/study/brain.h"
@@ -34,6 +36,9 @@ struct PlacementFile : Brain {
 
 // `folder` is where the file will lie. Paths are stored both in full and relative to it.
 [[nodiscard]] std::string to_json(const PlacementFile& file, const std::filesystem::path& folder);
+// The same a section at a time.
+void write_json(const PlacementFile& file, const std::filesystem::path& folder,
+                const std::function<void(std::string_view)>& write);
 
 // Each source's path is the full one if that still exists, and else the relative one, so results
 // and images can move together. Throws std::runtime_error for a damaged file or a newer version.

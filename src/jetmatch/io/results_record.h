@@ -7,6 +7,8 @@
 namespace jetmatch {
 
 inline constexpr const char* kRecordFileName = ".jetmatch-results";
+inline constexpr const char* kRegionsFileName = "regions.csv";
+inline constexpr const char* kTracksFileName = "tracks.csv";
 
 // Stands for the command, where a file is a person's that was given another name to make way.
 inline constexpr const char* kSetAside = "aside";

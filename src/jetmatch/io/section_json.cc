@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <exception>
 #include <nlohmann/json.hpp>
 
 #include "jetmatch/io/atomic_file.h"
@@ -52,12 +53,6 @@ template <class T>
 std::optional<T> if_present(const Json& object, const char* key) {
   if (!object.contains(key) || object[key].is_null()) return std::nullopt;
   return object[key].get<T>();
-}
-
-int within(const Json& json, int least, int most) {
-  const double value = json;
-  if (value < least || value > most) throw std::invalid_argument(json.dump() + " is out of range");
-  return static_cast<int>(value);
 }
 
 // A name on disk need not be UTF-8, and JSON must be.
@@ -109,7 +104,7 @@ ErrorMap error_in(const Json& json) {
   const Json& a = json.at("area");
   const cv::Rect2d area{a.at(0), a.at(1), a.at(2), a.at(3)};
   const auto um = json.at("um").get<std::vector<float>>();
-  const int columns = within(json.at("columns"), 1, INT32_MAX);
+  const int columns = whole_in(json.at("columns"), 1, INT32_MAX);
   if (area.empty() || um.empty() || um.size() % columns != 0)
     throw std::invalid_argument("a map of errors has no area, or does not fill its rows");
   return {area, cv::Mat(um, true).reshape(1, static_cast<int>(um.size()) / columns)};
@@ -185,9 +180,9 @@ ImageSource source_in(const Json& json, const fs::path& folder) {
   source.selection.planes = Planes::kChannels;
   if (!json.contains("selection")) return source;
   const Json& selection = json["selection"];
-  source.selection = {within(selection.at("scene"), 0, INT32_MAX),
+  source.selection = {whole_in(selection.at("scene"), 0, INT32_MAX),
                       named<Planes>(kPlaneUses, selection.at("planes")),
-                      within(selection.at("plane"), 0, INT32_MAX)};
+                      whole_in(selection.at("plane"), 0, INT32_MAX)};
   return source;
 }
 
@@ -196,7 +191,7 @@ ScanRecord scan_in(const Json& section) {
   const Json& json = section["scan"];
   ScanRecord scan{.file = json.at("file"),
                   .scene = json.at("scene"),
-                  .scene_number = within(json.at("scene_number"), 1, INT32_MAX),
+                  .scene_number = whole_in(json.at("scene_number"), 1, INT32_MAX),
                   .shares_file = json.at("shares_file"),
                   .stated_pixel_um = if_present<double>(json, "stated_pixel_um"),
                   .pixel_aspect = json.at("pixel_aspect"),
@@ -348,15 +343,15 @@ Json json_of(const Section& section, const Placement& placement, const fs::path&
 
 Section section_in(const Json& json, const fs::path& folder, int series_count) {
   const auto pixels = [&](const char* key, int i) {
-    return within(json.at(key).at(i), 0, kMaxImageSide);
+    return whole_in(json.at(key).at(i), 0, kMaxImageSide);
   };
   Section section{.source = source_in(json, folder),
                   .scan = scan_in(json),
-                  .part = within(json.at("part"), 1, INT32_MAX),
-                  .parts = within(json.at("parts"), 1, INT32_MAX),
+                  .part = whole_in(json.at("part"), 1, INT32_MAX),
+                  .parts = whole_in(json.at("parts"), 1, INT32_MAX),
                   .file_size = {pixels("size", 0), pixels("size", 1)},
                   .box = {pixels("box", 0), pixels("box", 1), pixels("box", 2), pixels("box", 3)},
-                  .series = within(json.at("series"), 0, series_count - 1),
+                  .series = whole_in(json.at("series"), 0, series_count - 1),
                   .nr = if_present<int>(json, "nr"),
                   .pixel_size_um = if_present<double>(json, "pixel_size_um"),
                   .channel = json.at("channel")};
@@ -391,13 +386,40 @@ std::string hash_of_statements(const Section& section) {
   return said == statements_of({}) ? "" : Hasher().add(dumped(said)).hex();
 }
 
+double number_in(const Json& json, double least, double most) {
+  const double value = json;
+  if (value >= least && value <= most) return value;
+  throw std::invalid_argument(fmt::format("{:g} is not between {:g} and {:g}", value, least, most));
+}
+
+int whole_in(const Json& json, int least, int most) {
+  const double value = number_in(json, least, most);
+  if (value != std::floor(value)) throw std::invalid_argument("a whole number is needed");
+  return static_cast<int>(value);
+}
+
 void read_our_json(const fs::path& path, std::string_view format, int newest,
-                   std::string_view advice, const std::function<void(const Json&)>& read) {
+                   std::string_view advice, const std::function<void(const Json&)>& read,
+                   const LongList& list) {
   const auto damaged = [&](const char* cause) {
     return std::runtime_error(fmt::format("{} is damaged ({}). {}", path.string(), cause, advice));
   };
+  bool in_list = false;
+  // Another format or version is the better explanation, and may be stated last.
+  std::exception_ptr fault;
+  const auto keep = [&](int depth, Json::parse_event_t event, const Json& part) {
+    if (depth == 1 && event == Json::parse_event_t::key) in_list = list.take && part == list.key;
+    if (!in_list || depth != 2 || event != Json::parse_event_t::object_end) return true;
+    try {
+      if (!fault) list.take(part);
+    } catch (const std::exception&) {
+      fault = std::current_exception();
+    }
+    return false;
+  };
   try {
-    const Json json = Json::parse(decoded_text(read_file(path)));
+    const std::string text = decoded_text(read_file(path));
+    const Json json = Json::parse(text, keep);
     if (json.at("format").get<std::string>() != format)
       throw std::invalid_argument("it is another kind of file");
     if (const double stated = json.at("version"); stated > newest) {
@@ -405,6 +427,7 @@ void read_our_json(const fs::path& path, std::string_view format, int newest,
           "{} has format version {}, but jetmatch {} reads only up to {}. Upgrade jetmatch.",
           path.string(), stated, version(), newest));
     }
+    if (fault) std::rethrow_exception(fault);
     read(json);
   } catch (const Json::exception& error) {
     throw damaged(error.what());

@@ -34,9 +34,20 @@ void put_path(nlohmann::json& object, const std::filesystem::path& path,
 // Bytes that are not UTF-8 are replaced.
 [[nodiscard]] std::string dumped(const nlohmann::json& json, int indent = -1);
 
+// Both throw std::invalid_argument for a value outside the range.
+[[nodiscard]] double number_in(const nlohmann::json& json, double least, double most);
+[[nodiscard]] int whole_in(const nlohmann::json& json, int least, int most);
+
+// A list at the top of a file, whose objects are handed over and dropped as they are parsed.
+struct LongList {
+  std::string key;
+  std::function<void(const nlohmann::json&)> take;
+};
+
 // Calls `read` with a file of ours. Throws std::runtime_error for a newer version, and for a file
 // that is damaged or of another format, ending with `advice`.
 void read_our_json(const std::filesystem::path& path, std::string_view format, int newest,
-                   std::string_view advice, const std::function<void(const nlohmann::json&)>& read);
+                   std::string_view advice, const std::function<void(const nlohmann::json&)>& read,
+                   const LongList& list = {});
 
 }  // namespace jetmatch

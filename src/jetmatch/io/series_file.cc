@@ -232,6 +232,13 @@ SeriesFile parse_series(std::string_view bytes, const std::string& name) {
 }
 
 std::string to_json(const SeriesFile& series) {
+  std::string text;
+  write_json(series, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+void write_json(const SeriesFile& series, const std::function<void(std::string_view)>& write,
+                const std::function<void(SeriesSlice&)>& finish) {
   // Fixed-point numbers, for the sake of the hand-written parsers that read them.
   const auto list = [](std::span<const double> values) {
     std::string text;
@@ -244,8 +251,11 @@ std::string to_json(const SeriesFile& series) {
       fmt::format(R"({{"name":{},"target":{},)", quoted(series.name), quoted(series.target));
   if (series.target_size) text += "\"target-resolution\":" + Json(*series.target_size).dump() + ',';
   text += R"("aligner":"jetmatch","slices":[)";
-  for (const SeriesSlice& slice : series.slices) {
-    text += &slice == series.slices.data() ? "\n" : ",\n";
+  write(text);
+  for (std::size_t i = 0; i < series.slices.size(); ++i) {
+    SeriesSlice slice = series.slices[i];
+    if (finish) finish(slice);
+    text = i == 0 ? "\n" : ",\n";
     text += fmt::format(R"({{"filename":{},)", quoted(slice.filename));
     if (slice.nr) text += fmt::format(R"("nr":{},)", *slice.nr);
     text += fmt::format(R"("width":{},"height":{})", slice.width, slice.height);
@@ -255,9 +265,9 @@ std::string to_json(const SeriesFile& series) {
       if (&marker != slice.markers.data()) text += ',';
       text += list(std::array{marker.plane.x, marker.plane.y, marker.image.x, marker.image.y});
     }
-    text += "]}";
+    write(text += "]}");
   }
-  return text + "\n]}\n";
+  write("\n]}\n");
 }
 
 }  // namespace jetmatch

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <opencv2/core/types.hpp>
 #include <optional>
 #include <string>
@@ -45,6 +46,9 @@ struct SeriesFile {
 [[nodiscard]] SeriesFile parse_series(std::string_view bytes, const std::string& name);
 
 [[nodiscard]] std::string to_json(const SeriesFile& series);
+// The same a slice at a time. `finish` may add to a copy of each just before it is written.
+void write_json(const SeriesFile& series, const std::function<void(std::string_view)>& write,
+                const std::function<void(SeriesSlice&)>& finish = {});
 
 // Pixel p of an anchored slice's frame shows the atlas point plane_of(p) after mesh_of(p).
 [[nodiscard]] Plane plane_of(const SeriesSlice& slice, const QuickNiiSpace& space);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
+#include "jetmatch/atlas/label_runs.h"
 #include "jetmatch/image/enclosure.h"
 #include "jetmatch/image/mask.h"
 #include "jetmatch/image/resample.h"
@@ -23,8 +24,8 @@ constexpr double kSamplesPerVoxel = 4;
 constexpr double kLargestOverviewSide = 1536;
 // The bend is smooth over this many pixels of an overview.
 constexpr int kPatch = 8;
-// Pixels of a row that are mapped at once.
-constexpr int kLongestStretch = 256;
+// In pixels. One that is this near the end of a run is looked up, lest rounding put it beyond.
+constexpr double kRunSlack = 1e-6;
 
 double finest_side(const VoxelGrid& grid) {
   return std::min({grid.voxel_um.ap, grid.voxel_um.dv, grid.voxel_um.ml});
@@ -53,6 +54,42 @@ StraightImage straight_from(const Piece& piece, PixelPoint p, PixelPoint step) {
   if (!piece.bend.shifts.empty()) return {piece(p)};
   const StraightImage line = piece.mesh.along(p, step);
   return {piece.affine(line.start), piece.affine.linear(line.step), line.steps};
+}
+
+// Calls use(zone, first, end) for runs of the `count` points that start at `from`. It looks a label
+// up only where the line leaves a run of voxels, so fine pixels cost no more than coarse ones.
+template <class Use>
+void for_each_run(const Labels& labels, double midline, VoxelPoint from, VoxelPoint step, int count,
+                  const Use& use) {
+  const auto [pages, rows, columns] = labels.grid.shape;
+  const VoxelPoint corner = from + VoxelPoint{0.5, 0.5, 0.5};
+  const VoxelPoint pace{1 / step.ap, 1 / step.dv, 1 / step.ml};
+  const auto until = [](double at, double low, double high, double steps_each) {
+    return std::isinf(steps_each) ? HUGE_VAL : ((steps_each > 0 ? high : low) - at) * steps_each;
+  };
+  for (int i = 0; i < count;) {
+    const VoxelPoint p = corner + i * step;
+    // Written so that NaN is outside.
+    if (!(p.ap >= 0 && p.ap < pages && p.dv >= 0 && p.dv < rows && p.ml >= 0 && p.ml < columns)) {
+      ++i;
+      continue;
+    }
+    const int ap = static_cast<int>(p.ap);
+    const int dv = static_cast<int>(p.dv);
+    const std::span<const LabelRun> runs = labels.row(ap, dv);
+    const std::size_t found = run_holding(runs, static_cast<int>(p.ml));
+    const bool right = from.ml + i * step.ml > midline;
+    double low = found == 0 ? 0 : runs[found - 1].end;
+    double high = runs[found].end;
+    low = right ? std::max(low, midline + 0.5) : low;
+    high = right ? high : std::min(high, midline + 0.5);
+    const double steps =
+        std::min({until(p.ap, ap, ap + 1, pace.ap), until(p.dv, dv, dv + 1, pace.dv),
+                  until(p.ml, low, high, pace.ml), 1.0 * count - i});
+    const int end = i + 1 + static_cast<int>(std::max(steps - kRunSlack, 0.0));
+    if (runs[found].region != kOutside) use(zone_of(runs[found].region, right), i, end);
+    i = end;
+  }
 }
 
 }  // namespace
@@ -117,10 +154,7 @@ Zone SectionMap::zone_at(PixelPoint p) const {
   return zone_of(region, point.ml > atlas_.midline_um);
 }
 
-double SectionMap::pixel_um() const {
-  const Plane plane = placement_.plane * to_box_;
-  return std::sqrt(length(cross(plane.right, plane.down)));
-}
+double SectionMap::pixel_um() const { return (placement_.plane * to_box_).pixel_um(); }
 
 cv::Rect SectionMap::covered(const Affine2& to_image) const {
   const Affine2 from_image = to_image.inverse();
@@ -143,44 +177,53 @@ void SectionMap::paint(cv::Mat1i& zones, const Affine2& to_image) const {
   const VoxelPoint down = in_voxels(plane.down);
   const Affine2 to_box = to_box_ * to_image;
 
-  // The pixels from `first` to `last` are those over the mask of tissue, at these columns of it.
-  std::vector<int> columns(zones.cols);
-  int first = area.br().x;
+  // The columns of the mask of tissue that have pixels, and the first of each. One more ends them.
+  struct Column {
+    int of_mask;
+    int x;
+  };
+  std::vector<Column> columns;
   int last = -1;
   for (int x = area.x; x < area.br().x; ++x) {
     const double at = to_tissue.a11 * (x + 0.5) + to_tissue.tx;
     if (!(at >= 0 && at < tissue_.cols)) continue;
-    columns[x] = static_cast<int>(at);
-    first = std::min(first, x);
+    if (columns.empty() || columns.back().of_mask != static_cast<int>(at))
+      columns.push_back({static_cast<int>(at), x});
     last = x;
   }
-  std::array<RegionIndex, kLongestStretch> regions{};
+  columns.push_back({0, last + 1});
+
+  const auto paint_row = [&](int y, int x, int end, const Piece& piece, std::uint8_t ground) {
+    while (x < end) {
+      const StraightImage line =
+          straight_from(piece, to_box({x + 0.5, y + 0.5}), to_box.linear({1, 0}));
+      const int count =
+          1 + static_cast<int>(line.steps > 0 ? std::min(line.steps, end - x - 1.0) : 0);
+      Zone* row = zones[y] + x;
+      for_each_run(atlas_.labels, midline, origin + line.start.x * right + line.start.y * down,
+                   line.step.x * right + line.step.y * down, count,
+                   [&](Zone zone, int first, int stop) {
+                     if (!shows(ground, region_of(zone))) return;
+                     for (int i = first; i < stop; ++i) row[i] = row[i] == kNoZone ? zone : row[i];
+                   });
+      x += count;
+    }
+  };
   for (int y = area.y; y < area.br().y; ++y) {
     const double tissue_y = to_tissue({0, y + 0.5}).y;
     if (tissue_y < 0 || tissue_y >= tissue_.rows) continue;
-    const std::uint8_t* ground = tissue_[static_cast<int>(tissue_y)];
+    const std::uint8_t* grounds = tissue_[static_cast<int>(tissue_y)];
     const std::uint16_t* pieces = pieces_.empty() ? nullptr : pieces_[static_cast<int>(tissue_y)];
-    Zone* row = zones[y];
-    for (int x = first; x <= last;) {
-      if (ground[columns[x]] == 0) {
-        ++x;
-        continue;
-      }
-      const int piece = pieces != nullptr ? pieces[columns[x]] : 0;
-      const StraightImage line =
-          straight_from(mapping_.pieces[piece], to_box({x + 0.5, y + 0.5}), to_box.linear({1, 0}));
-      const double most = std::min(kLongestStretch - 1, last - x);
-      int count = 1 + static_cast<int>(line.steps > 0 ? std::min(line.steps, most) : 0);
-      for (int i = 1; pieces != nullptr && i < count; ++i) {
-        if (pieces[columns[x + i]] != piece) count = i;
-      }
-      const VoxelPoint from = origin + line.start.x * right + line.start.y * down;
-      const VoxelPoint step = line.step.x * right + line.step.y * down;
-      atlas_.labels.read_line(from, step, std::span(regions).first(count));
-      for (int i = 0; i < count; ++i, ++x) {
-        if (regions[i] != kOutside && row[x] == kNoZone && shows(ground[columns[x]], regions[i]))
-          row[x] = zone_of(regions[i], from.ml + i * step.ml > midline);
-      }
+    const auto kind_of = [&](const Column& column) {
+      return std::pair(grounds[column.of_mask], pieces != nullptr ? pieces[column.of_mask] : 0);
+    };
+    for (auto first = columns.begin(); first != columns.end() - 1;) {
+      const auto kind = kind_of(*first);
+      const auto next = std::find_if(first + 1, columns.end() - 1,
+                                     [&](const Column& column) { return kind_of(column) != kind; });
+      if (kind.first != 0)
+        paint_row(y, first->x, next->x, mapping_.pieces[kind.second], kind.first);
+      first = next;
     }
   }
 }

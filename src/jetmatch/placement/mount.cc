@@ -133,16 +133,27 @@ cv::Mat2f Mount::positions(const Bend& bend, int shrink) const {
   for (const Affine2& motion : motions_) motions.push_back(to_index * motion);
   // Along a row the bend is straight from one column of its lattice to the next.
   const int run = bend.shifts.empty() ? result.cols : cvRound(bend.lattice.spacing.x) / shrink;
+  std::vector<double> shares(run);
+  for (int i = 0; i < run; ++i) shares[i] = (i + 0.5) / run;
   for (int y = 0; y < result.rows; ++y) {
     const double row = shrink * (y + 0.5);
     const std::uint8_t* pieces = piece_[static_cast<int>(row)] + shrink / 2;
-    PixelPoint left = bend({0, row});
-    for (int first = 0; first < result.cols; first += run) {
-      const PixelPoint right = bend({1.0 * shrink * (first + run), row});
-      for (int x = first; x < first + run; ++x) {
-        const PixelPoint q =
-            motions[pieces[x * shrink]](left + (x - first + 0.5) / run * (right - left));
-        result(y, x) = cv::Vec2d(q.x, q.y);
+    const auto corners =
+        bend.shifts.empty() ? std::array<Lattice::Corner, 4>() : bend.lattice.around({0, row});
+    const auto bent = [&](int column) {
+      const PixelPoint p{1.0 * shrink * run * column, row};
+      if (bend.shifts.empty()) return p;
+      return p + (corners[0].share * bend.shifts[corners[0].node + column] +
+                  corners[2].share * bend.shifts[corners[2].node + column]);
+    };
+    cv::Vec2f* out = result[y];
+    PixelPoint left = bent(0);
+    for (int column = 1; (column - 1) * run < result.cols; ++column) {
+      const PixelPoint right = bent(column);
+      for (const double share : shares) {
+        const PixelPoint q = motions[*pieces](left + share * (right - left));
+        *out++ = {static_cast<float>(q.x), static_cast<float>(q.y)};
+        pieces += shrink;
       }
       left = right;
     }
@@ -193,11 +204,12 @@ Bonds Mount::bonds(const Lattice& lattice, const Image& inland) const {
     if (piece_(from) != piece_(to)) return 0.0;
     double gap = 0;
     cv::LineIterator line(distance_, from, to);
-    for (int i = 0; i < line.count; ++i, ++line) gap = std::max<double>(gap, distance_(line.pos()));
+    for (int i = 0; i < line.count; ++i, ++line)
+      gap = std::max<double>(gap, *reinterpret_cast<const float*>(*line));
     const double afloat =
         std::min(distance_(pixel_at(a)), distance_(pixel_at(b))) / lattice.spacing.x;
-    return std::max({kWeakestBond, patchiness_,
-                     std::exp(-std::pow(gap / kCuttingGap, 2)) * (afloat > 1 ? kAfloatBond : 1)});
+    const double whole = gap == 0 ? 1 : std::exp(-std::pow(gap / kCuttingGap, 2));
+    return std::max({kWeakestBond, patchiness_, whole * (afloat > 1 ? kAfloatBond : 1)});
   };
   Bonds bonds{Image(lattice.rows, lattice.columns), Image(lattice.rows, lattice.columns),
               stitches(lattice, inland)};

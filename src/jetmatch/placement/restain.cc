@@ -85,7 +85,7 @@ Restainer::Restainer(const AtlasViews& views, const Plane& plane, cv::Size size)
                   plane * Affine2::scaling(1.0 / kLabelsPerPixel, 1.0 / kLabelsPerPixel),
                   size * kLabelsPerPixel)),
       regions_(views.atlas().ontology.size()),
-      pixel_units_(std::sqrt(length(cross(plane.right, plane.down))) / views.unit_um()),
+      pixel_units_(plane.pixel_um() / views.unit_um()),
       to_twin_(to_twin_on(plane, views)) {
   const auto share = [&](TissueClass wanted) {
     std::vector<float> shades;
@@ -122,11 +122,19 @@ Tints Restainer::tints_in(const Image& values, const Image& counted) const {
     const RegionIndex* regions = labels_[y];
     const float* weights = counted[y / kLabelsPerPixel];
     const float* row = values[y / kLabelsPerPixel];
-    for (int x = 0; x < labels_.cols; ++x) {
-      const float area = label_area * weights[x / kLabelsPerPixel];
+    // Summed by runs, since each addition to a table would wait for the last.
+    for (int x = 0; x < labels_.cols;) {
+      const RegionIndex region = regions[x];
+      float sum = 0;
+      float area = 0;
+      for (; x < labels_.cols && regions[x] == region; ++x) {
+        const float weight = weights[x / kLabelsPerPixel];
+        sum += weight * row[x / kLabelsPerPixel];
+        area += weight;
+      }
       if (area == 0) continue;
-      tints.sums[regions[x]] += area * row[x / kLabelsPerPixel];
-      tints.areas[regions[x]] += area;
+      tints.sums[region] += label_area * sum;
+      tints.areas[region] += label_area * area;
     }
   }
   return tints;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "jetmatch/registration/sheet_kernels.h"
+
 namespace jetmatch {
 namespace {
 
@@ -20,14 +22,16 @@ constexpr float kDamping = 1e-5F;
 constexpr float kResidualShare = 0.01F;
 constexpr int kMostRounds = 40;
 
+int in_blocks(int count) { return (count + kSheetBlock - 1) / kSheetBlock * kSheetBlock; }
+
 // Nodes are numbered with two blank rows above and below, so that every neighbour exists. The x
 // and y of a shift are the two halves of one array.
 class Sheet {
  public:
   Sheet(const Lattice& lattice, const Elasticity& elasticity, const Bonds& bonds)
       : columns_(lattice.columns),
-        count_(lattice.size()),
-        pad_(2 * columns_ + 2),
+        count_(in_blocks(lattice.size())),
+        pad_(in_blocks(2 * columns_ + 2)),
         offsets_{0, 1, 2, columns_ - 1, columns_, columns_ + 1, 2 * columns_},
         stitches_(bonds.stitches) {
     for (Values& weights : couplings_) weights = Values::Zero(half());
@@ -70,17 +74,9 @@ class Sheet {
 
   // The force with which the sheet resists `shifts`.
   void resist(const Values& shifts, Values& force) const {
-    for (const int first : {pad_, pad_ + half()}) {
-      const auto both_ways = [&](int k) {
-        const int offset = offsets_[k];
-        return couplings_[k].segment(pad_, count_) * shifts.segment(first + offset, count_) +
-               couplings_[k].segment(pad_ - offset, count_) *
-                   shifts.segment(first - offset, count_);
-      };
-      force.segment(first, count_) =
-          couplings_[0].segment(pad_, count_) * shifts.segment(first, count_) + both_ways(1) +
-          both_ways(2) + both_ways(3) + both_ways(4) + both_ways(5) + both_ways(6);
-    }
+    Stencil stencil{offsets_};
+    std::ranges::transform(couplings_, stencil.weights.begin(), [](auto& c) { return c.data(); });
+    apply_stencil(stencil, shifts.data(), half(), pad_, force.data());
     const auto shift_of = [&](int node) {
       return PixelPoint{shifts[index(node)], shifts[half() + index(node)]};
     };
@@ -111,8 +107,8 @@ class Sheet {
   int count_;
   int pad_;
   // Between a node and the one that is offsets_[k] after it.
-  std::array<int, 7> offsets_;
-  std::array<Values, 7> couplings_;
+  std::array<int, Stencil::kSize> offsets_;
+  std::array<Values, Stencil::kSize> couplings_;
   std::span<const Stitch> stitches_;
 };
 
@@ -122,10 +118,10 @@ struct Blocks {
   Values xy;
   Values yy;
 
-  void add_product(const Values& v, Values& sum) const {
-    const auto n = xx.size();
-    sum.head(n) += xx * v.head(n) + xy * v.tail(n);
-    sum.tail(n) += xy * v.head(n) + yy * v.tail(n);
+  // Returns the product of `v` and the new sum.
+  float add_product(const Values& v, Values& sum) const {
+    return add_products({xx.data(), xy.data(), yy.data()}, v.data(), static_cast<int>(xx.size()),
+                        sum.data());
   }
 };
 
@@ -138,7 +134,10 @@ void relax(const Sheet& sheet, const Blocks& certainty, const Values& force, Val
   Values answer = Values::Zero(step.size());
   const auto respond = [&](const Values& v) {
     sheet.resist(v, answer);
-    certainty.add_product(v, answer);
+    return certainty.add_product(v, answer);
+  };
+  const auto mix = [&](float a, const Values& x, float b, Values& y) {
+    mix_fields(a, x.data(), b, sheet.half(), y.data());
   };
   respond(step);
   Values residual = force - answer;
@@ -148,15 +147,13 @@ void relax(const Sheet& sheet, const Blocks& certainty, const Values& force, Val
   float first = 0;
   for (int round = 0; round < kMostRounds; ++round) {
     eased.setZero();
-    compliance.add_product(residual, eased);
-    const float size = (residual * eased).sum();
+    const float size = compliance.add_product(residual, eased);
     if (round == 0) first = size;
     if (!(size > kResidualShare * kResidualShare * first)) break;
-    direction = eased + size / std::exchange(before, size) * direction;
-    respond(direction);
-    const float length = size / (direction * answer).sum();
-    step += length * direction;
-    residual -= length * answer;
+    mix(1, eased, size / std::exchange(before, size), direction);
+    const float length = size / respond(direction);
+    mix(length, direction, 1, step);
+    mix(-length, answer, 1, residual);
   }
 }
 
@@ -178,7 +175,7 @@ ElasticFit fit_elastic(const Bend& start, std::span<const NodeFlow> flow,
   Values resistance = step;
   sheet.resist(shifts, resistance);
 
-  Bend change{lattice, std::vector<PixelPoint>(lattice.size())};
+  Bend change{lattice};
   Blocks blocks;
   for (const double leniency : kLeniency) {
     blocks = {none + kDamping, none, none + kDamping};
@@ -202,11 +199,13 @@ ElasticFit fit_elastic(const Bend& start, std::span<const NodeFlow> flow,
     }
     for (const NodeFlow& pin : pins) attach(pin, 1);
     relax(sheet, blocks, force, step);
+    change.shifts.resize(lattice.size());
     for (int node = 0; node < lattice.size(); ++node)
       change.shifts[node] = {step[sheet.index(node)], step[half + sheet.index(node)]};
   }
 
   ElasticFit fit{std::move(change)};
+  fit.support.reserve(lattice.size());
   for (int node = 0; node < lattice.size(); ++node) {
     const int i = sheet.index(node);
     if (!start.shifts.empty()) fit.bend.shifts[node] = fit.bend.shifts[node] + start.shifts[node];

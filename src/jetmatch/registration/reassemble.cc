@@ -1,5 +1,6 @@
 #include "jetmatch/registration/reassemble.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
@@ -36,16 +37,16 @@ constexpr double kMoveCost = 0.02;
 
 // A point of a fragment, from its middle.
 struct Probe {
-  PixelPoint offset;
+  cv::Point2f offset;
   float detail = 0;
 };
 
 struct Tally {
-  double count = 1e-9;
-  double room = 0;
-  double shared = 0;
-  double own = 1e-9;
-  double other = 1e-9;
+  double count;
+  double room;
+  double shared;
+  double own;
+  double other;
 };
 
 struct Pose {
@@ -64,24 +65,31 @@ Image detail_of(const Image& whole, const Image& tissue) {
 // of the fragments that are in place.
 class Room {
  public:
-  Room(const Image& room, const Image& detail, const Image& placed, double blur) {
-    cv::merge(std::vector{blurred(room, blur), blurred(detail, blur), blurred(placed, blur)},
+  Room(const Image& room, const Image& detail, const Image& placed, double blur)
+      : last_(static_cast<float>(room.cols - 1.001), static_cast<float>(room.rows - 1.001)) {
+    // The fourth only fills a vector.
+    cv::merge(std::vector{blurred(room, blur), blurred(detail, blur), blurred(placed, blur), room},
               values_);
   }
 
-  [[nodiscard]] cv::Vec3f operator()(PixelPoint p) const {
-    const double x = std::clamp(p.x - 0.5, 0.0, values_.cols - 1.001);
-    const double y = std::clamp(p.y - 0.5, 0.0, values_.rows - 1.001);
-    const cv::Vec3f* top = &values_(static_cast<int>(y), static_cast<int>(x));
-    const cv::Vec3f* bottom = top + values_.cols;
-    const auto right = static_cast<float>(x - static_cast<int>(x));
-    const auto down = static_cast<float>(y - static_cast<int>(y));
-    return (top[0] * (1 - right) + top[1] * right) * (1 - down) +
-           (bottom[0] * (1 - right) + bottom[1] * right) * down;
+  // Whole numbers are at the centres of pixels.
+  [[nodiscard]] Eigen::Array4f operator()(float x, float y) const {
+    x = std::min(std::max(x, 0.0F), last_.x);
+    y = std::min(std::max(y, 0.0F), last_.y);
+    const int column = static_cast<int>(x);
+    const int row = static_cast<int>(y);
+    const cv::Vec4f* top = values_[row] + column;
+    const cv::Vec4f* bottom = top + values_.cols;
+    const auto at = [](const cv::Vec4f& pixel) { return Eigen::Array4f::Map(pixel.val); };
+    const float right = x - static_cast<float>(column);
+    const Eigen::Array4f above = at(top[0]) + right * (at(top[1]) - at(top[0]));
+    const Eigen::Array4f below = at(bottom[0]) + right * (at(bottom[1]) - at(bottom[0]));
+    return above + (y - static_cast<float>(row)) * (below - above);
   }
 
  private:
-  cv::Mat3f values_;
+  cv::Point2f last_;
+  cv::Mat4f values_;
 };
 
 class Fragment {
@@ -98,8 +106,8 @@ class Fragment {
       const std::size_t count = std::min<std::size_t>(pixels.size(), kMostProbes);
       for (std::size_t i = 0; i < count; ++i) {
         const cv::Point p = pixels[i * pixels.size() / count];
-        probes->push_back({start.linear(PixelPoint{p.x + 0.5, p.y + 0.5} - spread_.centre),
-                           (own(p) != 0 ? detail : continued)(p)});
+        const auto [x, y] = start.linear(PixelPoint{p.x + 0.5, p.y + 0.5} - spread_.centre);
+        probes->push_back({cv::Point2d(x, y), (own(p) != 0 ? detail : continued)(p)});
       }
     }
   }
@@ -109,21 +117,29 @@ class Fragment {
   }
 
   [[nodiscard]] Pose scored(Pose pose, const Room& room, std::size_t stride) const {
-    const Affine2 place =
-        Affine2::translation(start_(spread_.centre) + pose.shift) * Affine2::rotation(pose.turn);
+    const PixelPoint centre = start_(spread_.centre) + pose.shift;
+    const cv::Point2f middle = cv::Point2d(centre.x - 0.5, centre.y - 0.5);
+    const Affine2 turn = Affine2::rotation(pose.turn);
+    const cv::Point2f across = cv::Point2d(turn.a11, turn.a21);
+    const cv::Point2f down = cv::Point2d(turn.a12, turn.a22);
     // The mean room at some probes, and how their detail compares with channel `seen` of it.
     const auto tally = [&](const std::vector<Probe>& probes, int seen) {
-      Tally sum;
-      for (std::size_t i = 0; i < probes.size(); i += stride) {
-        const cv::Vec3f there = room(place(probes[i].offset));
-        const float own = probes[i].detail;
-        sum.count += 1;
-        sum.room += there[0];
-        sum.shared += own * there[seen];
-        sum.own += own * own;
-        sum.other += there[seen] * there[seen];
+      Eigen::Array4f sums = Eigen::Array4f::Zero();
+      Eigen::Array4f products = sums;
+      Eigen::Array4f squares = sums;
+      float own = 0;
+      int count = 0;
+      for (std::size_t i = 0; i < probes.size(); i += stride, ++count) {
+        const auto& [offset, detail] = probes[i];
+        const cv::Point2f p = middle + offset.x * across + offset.y * down;
+        const Eigen::Array4f there = room(p.x, p.y);
+        sums += there;
+        products += detail * there;
+        squares += there * there;
+        own += detail * detail;
       }
-      return sum;
+      constexpr double kTiny = 1e-9;
+      return Tally{count + kTiny, sums[0], products[seen], own + kTiny, squares[seen] + kTiny};
     };
     const Tally inside = tally(inside_, 1);
     const Tally edge = tally(edge_, 1);

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
+#include <fstream>
 #include <sstream>
 
 #include "jetmatch/io/csv.h"
 #include "jetmatch/io/damage_files.h"
 #include "jetmatch/io/edits_file.h"
-#include "jetmatch/io/file_names.h"
+#include "jetmatch/io/hasher.h"
 #include "jetmatch/io/series_file.h"
 #include "jetmatch/io/text.h"
 #include "jetmatch/report/place/place_report.h"
@@ -39,6 +41,27 @@ void protect_inputs(const PlaceOptions& options, std::span<const ImageSource> se
   // A brain may be saved long after its damage was read.
   if (!fs::exists(options.damage)) return;
   for (const fs::path& file : list_damage_files(options.damage, sections)) outputs.protect(file);
+}
+
+using Write = std::function<void(std::string_view)>;
+
+// For a file that is too long to hold. Returns its hash_of_export.
+std::string write_in_pieces(OutputSet& outputs, const char* name,
+                            const std::function<void(const Write&)>& produce) {
+  std::ofstream file(outputs.stage(name), std::ios::binary);
+  const auto check = [&] {
+    if (!file) throw_file_error("write", outputs.folder() / name, errno);
+  };
+  check();
+  Hasher hasher;
+  produce([&](std::string_view piece) {
+    hasher.add(piece);
+    file << piece;
+    check();
+  });
+  file.close();
+  check();
+  return hasher.hex();
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -89,20 +112,18 @@ StagedBrain::StagedBrain(const Brain& brain, const fs::path& folder, Run& run)
   protect_inputs(brain.options, files_of(brain.sections), outputs_);
   const EarlierResults earlier(folder);
   PlacementFile file = file_of(brain);
-  const auto write_export = [&](const char* name, const std::string& text) {
-    outputs_.write(name, text);
-    file.hashes[name] = hash_of_export(text);
-  };
-  {
-    SeriesFile series = export_series(file, outputs_, earlier, run);
-    series.name = safe_stem(title_of(brain));
-    write_export(kSeriesFileName, to_json(series));
-  }
-  write_export(kSectionsFileName, to_csv(sections_table(brain)));
+  file.hashes[kSeriesFileName] =
+      write_in_pieces(outputs_, kSeriesFileName, [&](const Write& write) {
+        export_series(file, title_of(brain), outputs_, earlier, run, write);
+      });
+  file.hashes[kSectionsFileName] =
+      write_in_pieces(outputs_, kSectionsFileName,
+                      [&](const Write& write) { write(to_csv(sections_table(brain))); });
   run.for_each("Writing", 2, [&](std::size_t job) {
     if (job == 0)
       return write_place_report({title_of(brain)}, file, outputs_.stage(kReportFileName));
-    outputs_.write(kPlacementFileName, to_json(file, folder));
+    write_in_pieces(outputs_, kPlacementFileName,
+                    [&](const Write& write) { write_json(file, folder, write); });
   });
   retired_ = earlier.make_way(file, outputs_);
 }

@@ -18,16 +18,16 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* kTracksFileName = "tracks.csv";
-
-// All that bears on where a pixel lies, and on whether it counts.
+// A hash of all that bears on where a pixel lies, and on whether it counts.
 std::string without_marks(PlacementFile file, const fs::path& folder) {
   file.hashes.clear();
   for (Section& section : file.sections) {
     section.marks = {};
     section.edited_at = 0;
   }
-  return to_json(file, folder);
+  Hasher hasher;
+  write_json(file, folder, [&](std::string_view piece) { hasher.add(piece); });
+  return hasher.hex();
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ std::vector<std::string> EarlierResults::make_way(const PlacementFile& staged,
   for (const std::string& name : spare_) outputs.retire(name);
   for (const std::string& name : edited_) outputs.disown(name);
   const ResultsRecord& record = outputs.earlier();
-  const bool has_counts = record.contains("regions.csv");
+  const bool has_counts = record.contains(kRegionsFileName);
   const bool has_tracks = record.contains(kTracksFileName);
   if (!has_counts && !has_tracks) return {};
   const bool as_before =

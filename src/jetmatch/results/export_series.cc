@@ -76,16 +76,18 @@ class PictureWriter {
 
 }  // namespace
 
-SeriesFile export_series(PlacementFile& file, OutputSet& outputs, const EarlierResults& earlier,
-                         Run& run) {
+void export_series(PlacementFile& file, const std::string& title, OutputSet& outputs,
+                   const EarlierResults& earlier, Run& run,
+                   const std::function<void(std::string_view)>& write) {
   const Brain& brain = file;
   PictureWriter writer(outputs, earlier);
   const QuickNiiSpace& space = brain.atlas->atlas.quicknii;
-  SeriesFile series{.target = space.target, .target_size = space.size};
+  SeriesFile series{.name = safe_stem(title), .target = space.target, .target_size = space.size};
   const std::vector<int> numbers = series_file_numbers(brain);
   const std::size_t digits =
       std::max<std::size_t>(3, std::to_string(std::ranges::max(numbers)).size());
   std::map<std::string, std::string> slides;
+  std::map<int, std::size_t> by_number;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     run.throw_if_cancelled();
     const Section& section = brain.sections[i];
@@ -97,18 +99,23 @@ SeriesFile export_series(PlacementFile& file, OutputSet& outputs, const EarlierR
     if (jpeg.empty()) continue;
     exported.picture = writer.write(name, fmt::format("_s{:0{}}", numbers[i], digits), jpeg);
 
-    const Placement& placement = brain.placements[i];
-    if (!placement.placed()) continue;
-    SeriesSlice slice{exported.picture, numbers[i], 1.0 * size.width, 1.0 * size.height};
-    anchor(slice, placement.plane, placement.mapping, section.picture_to_box(size),
-           {1.0 * section.box.width, 1.0 * section.box.height}, space, placement.tissue);
-    series.slices.push_back(std::move(slice));
+    if (!brain.placements[i].placed()) continue;
+    series.slices.push_back({exported.picture, numbers[i], 1.0 * size.width, 1.0 * size.height});
+    by_number[numbers[i]] = i;
   }
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     file.exports[i].slide_picture = slides[brain.sections[i].source.name];
   }
   std::ranges::sort(series.slices, {}, &SeriesSlice::nr);
-  return series;
+  write_json(series, write, [&](SeriesSlice& slice) {
+    run.throw_if_cancelled();
+    const std::size_t i = by_number.at(*slice.nr);
+    const Section& section = brain.sections[i];
+    const Placement& placement = brain.placements[i];
+    anchor(slice, placement.plane, placement.mapping,
+           section.picture_to_box(cv::Size2d(slice.width, slice.height)),
+           {1.0 * section.box.width, 1.0 * section.box.height}, space, placement.tissue);
+  });
 }
 
 }  // namespace jetmatch

@@ -5,8 +5,10 @@
 
 namespace jetmatch {
 
-// Writes each section's picture, fills in `file.exports` and returns the series that shows them.
-[[nodiscard]] SeriesFile export_series(PlacementFile& file, OutputSet& outputs,
-                                       const EarlierResults& earlier, Run& run);
+// Writes each section's picture, and fills in `file.exports`. The series that shows them goes to
+// `write`, as JSON, a slice at a time.
+void export_series(PlacementFile& file, const std::string& title, OutputSet& outputs,
+                   const EarlierResults& earlier, Run& run,
+                   const std::function<void(std::string_view)>& write);
 
 }  // namespace jetmatch

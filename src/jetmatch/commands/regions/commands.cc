@@ -3,6 +3,7 @@
 
 #include "jetmatch/commands/catalog.h"
 #include "jetmatch/commands/regions/regions.h"
+#include "jetmatch/io/results_record.h"
 
 namespace jetmatch {
 
@@ -94,7 +95,7 @@ std::vector<Command> regions_commands() {
              const std::filesystem::path folder = out->empty() ? options->input : *out;
              const RegionsResult result = regions(*options, run);
              save(result, folder, run);
-             return {summary_of(result) + "\nTotals: " + (folder / "regions.csv").string() +
+             return {summary_of(result) + "\nTotals: " + (folder / kRegionsFileName).string() +
                          "\nReport: " + (folder / "report.html").string(),
                      result.failed_inputs};
            }}};

@@ -3,6 +3,7 @@
 
 #include "jetmatch/commands/catalog.h"
 #include "jetmatch/commands/tracks/tracks.h"
+#include "jetmatch/io/results_record.h"
 
 namespace jetmatch {
 
@@ -39,7 +40,7 @@ std::vector<Command> tracks_commands() {
                throw std::invalid_argument("a series file needs --out, the folder for the results");
              const TracksResult result = tracks(*options, run);
              save(result, folder, run);
-             return {summary_of(result) + "\nTracks: " + (folder / "tracks.csv").string(),
+             return {summary_of(result) + "\nTracks: " + (folder / kTracksFileName).string(),
                      result.failed_inputs};
            }}};
 }

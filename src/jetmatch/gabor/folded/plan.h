@@ -16,8 +16,6 @@ namespace jetmatch::folded {
 // Floats in the widest vector that we use. Buffers are padded to it.
 inline constexpr int kMostLanes = 16;
 
-constexpr int round_up(int count, int unit) { return (count + unit - 1) / unit * unit; }
-
 // One direction of the image. Frequencies are in cycles a period.
 struct Axis {
   int pixels;

@@ -1,5 +1,6 @@
 #include <array>
 #include <bit>
+#include <cstring>
 #include <opencv2/core.hpp>
 #include <set>
 #include <unordered_map>
@@ -41,7 +42,19 @@ class BorderWalker {
 
   std::vector<ZoneBorder> walk_all() {
     std::vector<cv::Point> corners;
-    cv::findNonZero(ways_, corners);
+    for (int y = 0; y < ways_.rows; ++y) {
+      const std::uint8_t* ways = ways_[y];
+      for (int x = 0; x < ways_.cols; ++x) {
+        // Few corners are on a border, so eight are passed over at once.
+        std::uint64_t eight = 1;
+        if (x + 8 <= ways_.cols) std::memcpy(&eight, ways + x, 8);
+        if (eight == 0) {
+          x += 7;
+        } else if (ways[x] != 0) {
+          corners.emplace_back(x, y);
+        }
+      }
+    }
     std::vector<ZoneBorder> borders;
     for (const cv::Point corner : corners) {
       if (!is_junction(corner)) continue;
