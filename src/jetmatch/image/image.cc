@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <span>
 #include <vector>
 
 #include <array>
@@ -9,33 +10,30 @@
 namespace jetmatch {
 namespace {
 
-// Selection spends its time on branches that cannot be predicted. So a sample first brackets the
-// answer, and one pass without branches drops all that lies outside (Floyd and Rivest 1975).
-float nth_of(std::vector<float>& values, std::ptrdiff_t rank) {
-  constexpr std::ptrdiff_t kSample = 128;
-  constexpr std::ptrdiff_t kMargin = 12;
-  if (const std::ptrdiff_t count = std::ssize(values); count > 4 * kSample) {
-    std::array<float, kSample> sample{};
-    for (std::ptrdiff_t i = 0; i < kSample; ++i) sample[i] = values[i * count / kSample];
-    std::ranges::sort(sample);
-    const std::ptrdiff_t at = rank * kSample / count;
-    const float low = at < kMargin ? -HUGE_VALF : sample[at - kMargin];
-    const float high = at + kMargin >= kSample ? HUGE_VALF : sample[at + kMargin];
-    std::vector<float> within(count);
-    std::ptrdiff_t kept = 0;
-    std::ptrdiff_t below = 0;
+// Selection spends its time on branches that cannot be predicted, so this splits the values about
+// each pivot without any.
+float nth_of(std::span<float> values, std::size_t rank) {
+  constexpr std::size_t kFew = 16;
+  std::vector<float> scratch(values.size());
+  for (std::span<float> other = scratch; values.size() > kFew;) {
+    const std::size_t count = values.size();
+    std::array three{values[count / 6], values[count / 2], values[count * 5 / 6]};
+    std::ranges::sort(three);
+    const float pivot = three[3 * rank / count];
+    std::size_t below = 0;
+    std::size_t last = count - 1;
     for (const float value : values) {
-      within[kept] = value;
-      kept += static_cast<int>(value >= low) & static_cast<int>(value <= high);
-      below += value < low;
+      other[below] = other[last] = value;
+      below += static_cast<std::size_t>(value < pivot);
+      last -= static_cast<std::size_t>(value > pivot);
     }
-    if (rank >= below && rank < below + kept) {
-      within.resize(kept);
-      values = std::move(within);
-      rank -= below;
-    }
+    if (rank >= below && rank <= last) return pivot;
+    const std::span<float> kept = rank < below ? other.first(below) : other.subspan(last + 1);
+    if (rank > last) rank -= last + 1;
+    other = values.first(kept.size());
+    values = kept;
   }
-  std::ranges::nth_element(values, values.begin() + rank);
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
   return values[rank];
 }
 
@@ -97,16 +95,19 @@ float quantile(const Image& image, double fraction, const Mask& mask) {
   const double rarity = std::min(1.0, 200 * std::min(fraction, 1 - fraction));
   const int step = std::max(1, static_cast<int>(rarity * count / kMostSamples));
   std::vector<float> values;
-  values.reserve(count / step + image.rows);
+  std::size_t kept = 0;
   for (int y = 0; y < image.rows; ++y) {
+    values.resize(std::max(values.size(), kept + image.cols));
     const float* row = image[y];
     const uchar* inside = mask.empty() ? nullptr : mask[y];
     // Each row starts elsewhere, so that stripes cannot hide between the samples.
     for (int x = static_cast<int>((y * 2654435761U >> 16U) % step); x < image.cols; x += step) {
-      if (inside == nullptr || inside[x] != 0) values.push_back(row[x]);
+      values[kept] = row[x];
+      kept += static_cast<std::size_t>(inside == nullptr || inside[x] != 0);
     }
   }
-  if (values.empty()) return 0;
+  if (kept == 0) return 0;
+  values.resize(kept);
   return nth_of(values, std::lround(fraction * static_cast<double>(values.size() - 1)));
 }
 

@@ -14,7 +14,7 @@ TEST(Quantile, IsTheValueThatSortingGives) {
   for (const int levels : {2, 30, 100'000}) {
     Image image(50, 80);
     for (float& value : image) value = static_cast<float>(random.uniform(0, levels));
-    // Stripes that a regular sample falls on.
+    // Stripes, and with them many equal values.
     for (int i = 0; i < 128 && levels == 30; ++i) image(i * 4000 / 128) = -1;
     std::vector<float> sorted(image.begin(), image.end());
     std::ranges::sort(sorted);

@@ -64,10 +64,16 @@ bool is_rectangle(const std::vector<cv::Point>& outline) {
 }
 
 bool is_disc(const std::vector<cv::Point>& outline) {
+  const auto fills = [area = cv::contourArea(outline)](double radius) {
+    return area > kRegularFill * std::numbers::pi * radius * radius;
+  };
+  // The circle is slow to find, and no narrower than the box.
+  const cv::Rect box = cv::boundingRect(outline);
+  if (!fills((std::max(box.width, box.height) - 1) / 2.0)) return false;
   cv::Point2f centre;
   float radius = 0;
   cv::minEnclosingCircle(outline, centre, radius);
-  return cv::contourArea(outline) > kRegularFill * std::numbers::pi * radius * radius;
+  return fills(radius);
 }
 
 Mask hull_of(const Mask& mask) {
