@@ -130,7 +130,7 @@ def test_sides_are_the_animals_own_and_are_paired(study, out, copied):
         ("CB4, 5, Deep nuclei; 315", {"NUC": [NUCLEI], "CTX": [CORTEX]}),
         ("Acronym\nfibres\n", {"fibres": [FIBRES]}),
         (
-            "My regions\nName;Acronym\nboth;CTX\nBoth;NUC\nboth;NUC3\nall;root\nall;CTX\n",
+            "My regions\nName;Acronym\nboth;CTX\nBoth.;NUC\nboth;NUC3\nall;root\nall;CTX\n",
             {"both": [CORTEX, NUCLEI], "all": [ROOT]},
         ),
     ],

@@ -49,6 +49,8 @@ class UserTable {
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
   // The column of the first of `headings` that the table has. Throws if it has that one twice.
   [[nodiscard]] std::optional<std::size_t> find(const std::vector<std::string>& headings) const;
+  // The same, and throws if it has none of them.
+  [[nodiscard]] std::size_t need(const std::vector<std::string>& headings) const;
 
   [[nodiscard]] std::size_t size() const { return lines_.size(); }
   [[nodiscard]] std::string_view text(std::size_t row, std::size_t column) const;
@@ -71,5 +73,9 @@ class UserTable {
   std::size_t stride_ = 0;
   std::vector<std::size_t> lines_;
 };
+
+// The file or folder that a cell of `table` names, in the manner of Unix or of Windows.
+[[nodiscard]] std::filesystem::path path_in_table(const std::filesystem::path& table,
+                                                  std::string cell);
 
 }  // namespace jetmatch

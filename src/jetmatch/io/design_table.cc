@@ -9,28 +9,15 @@
 #include "jetmatch/io/text.h"
 
 namespace jetmatch {
-namespace {
 
 namespace fs = std::filesystem;
 
-std::size_t needed_column(const Design& design, const std::vector<std::string>& headings) {
-  if (const auto column = design.table.find(headings)) return *column;
-  throw std::runtime_error(fmt::format("{} has no column \"{}\"; it has {}.", design.file.string(),
-                                       headings[0], fmt::join(design.table.columns(), ", ")));
-}
-
-}  // namespace
-
 fs::path Design::path_at(std::size_t row, std::size_t column) const {
-  std::string text(table.text(row, column));
-  // As it is typed on Windows.
-  std::error_code ignored;
-  if (!fs::exists(file.parent_path() / text, ignored)) std::ranges::replace(text, '\\', '/');
-  return file.parent_path() / text;
+  return path_in_table(file, std::string(table.text(row, column)));
 }
 
 std::vector<bool> Design::right_sides(const std::string& column) const {
-  const std::size_t sides = needed_column(*this, {column});
+  const std::size_t sides = table.need({column});
   std::vector<bool> right;
   for (std::size_t row = 0; row < table.size(); ++row) {
     const std::string side = lower_case(table.text(row, sides));
@@ -50,9 +37,9 @@ Design read_design(const fs::path& path, const std::vector<std::string>& folder_
     expected.insert(expected.end(), headings->begin(), headings->end());
   Design design{.table = UserTable::read(path, expected), .file = path};
   const UserTable& table = design.table;
-  const std::size_t brains = needed_column(design, brain_headings);
-  const std::size_t groups = needed_column(design, group_headings);
-  const std::size_t folders = needed_column(design, folder_headings);
+  const std::size_t brains = table.need(brain_headings);
+  const std::size_t groups = table.need(group_headings);
+  const std::size_t folders = table.need(folder_headings);
   const std::optional<std::size_t> series = table.find({"series"});
   if (table.size() == 0) throw std::runtime_error(path.string() + " lists no brain.");
 
@@ -67,12 +54,14 @@ Design read_design(const fs::path& path, const std::vector<std::string>& folder_
       if (table.text(i, column).empty()) refuse(table.columns()[column] + " is empty");
     }
     const auto [group, is_new] =
-        group_by_name.try_emplace(folded(table.text(i, groups)), design.groups.size());
+        group_by_name.try_emplace(label_key(table.text(i, groups)), design.groups.size());
     if (is_new) design.groups.emplace_back(table.text(i, groups));
     DesignRow& row = design.rows.emplace_back(
         DesignRow{std::string(table.text(i, brains)), group->second, design.path_at(i, folders)});
-    if (const auto number = series ? table.integer(i, *series) : std::nullopt)
+    if (const auto number = series ? table.integer(i, *series) : std::nullopt) {
+      if (*number < 1) refuse("series are counted from 1");
       row.series = *number - 1;
+    }
     if (!by_name.try_emplace(folded(row.brain), i).second)
       refuse(row.brain + " is listed twice. Each animal has one row");
     const auto [first, is_first] =

@@ -114,7 +114,7 @@ RegionChoice choice_in(const UserTable& table, std::size_t acronyms, std::size_t
     // A spreadsheet saves merged cells so, and to guess would change what a name holds.
     if (name.empty() || regions.empty())
       throw std::runtime_error(table.where(row) + ": every row needs a name and an acronym.");
-    const auto [entry, added] = by_name.try_emplace(folded(name), merges.size());
+    const auto [entry, added] = by_name.try_emplace(label_key(name), merges.size());
     if (added) merges.push_back({name, {}});
     std::ranges::copy(regions, std::back_inserter(merges[entry->second].second));
   }

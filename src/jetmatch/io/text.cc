@@ -70,6 +70,10 @@ std::string folded(std::string_view text) {
   return taken(g_utf8_normalize(same_case.c_str(), -1, G_NORMALIZE_NFKC));
 }
 
+std::string label_key(std::string_view text) {
+  return folded(text.ends_with('.') ? trimmed(text.substr(0, text.size() - 1)) : text);
+}
+
 std::string to_ascii(std::string_view text) {
   const std::string composed =
       taken(g_utf8_normalize(valid_utf8(text).c_str(), -1, G_NORMALIZE_NFC));

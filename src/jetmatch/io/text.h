@@ -30,6 +30,9 @@ namespace jetmatch {
 // separate.
 [[nodiscard]] std::string folded(std::string_view text);
 
+// The same for a name that a person typed for a group, with or without a full stop after it.
+[[nodiscard]] std::string label_key(std::string_view text);
+
 // The nearest plain ASCII: "é" gives "e", and what has no likeness gives "?".
 [[nodiscard]] std::string to_ascii(std::string_view text);
 

@@ -11,16 +11,11 @@ namespace jetmatch {
 
 TrialTable read_trials(const std::filesystem::path& path, const std::string& by) {
   const UserTable table = UserTable::read(path, {"a", "b"});
-  const auto required = [&](const std::string& heading) {
-    if (const auto column = table.find({heading})) return *column;
-    throw std::runtime_error(fmt::format("{} has no column {}; it has {}.", path.string(), heading,
-                                         fmt::join(table.columns(), ", ")));
-  };
   TrialTable trials;
   trials.table.columns = table.columns();
-  trials.a = required("a");
-  trials.b = required("b");
-  trials.condition = by.empty() ? table.find({"condition"}) : required(by);
+  trials.a = table.need({"a"});
+  trials.b = table.need({"b"});
+  trials.condition = by.empty() ? table.find({"condition"}) : table.need({by});
   if (std::ranges::any_of(table.columns(), [](const auto& name) { return name == "score"; })) {
     throw std::runtime_error(fmt::format(
         "{} has a column score already, and the result adds one. Rename it.", path.string()));
@@ -34,14 +29,6 @@ TrialTable read_trials(const std::filesystem::path& path, const std::string& by)
     trials.places.push_back(table.where(row));
   }
   return trials;
-}
-
-std::filesystem::path trial_image(const std::filesystem::path& table, std::string cell) {
-  std::error_code ignored;
-  if (!std::filesystem::exists(table.parent_path() / cell, ignored)) {
-    std::ranges::replace(cell, '\\', '/');
-  }
-  return table.parent_path() / cell;
 }
 
 }  // namespace jetmatch

@@ -28,8 +28,4 @@ struct TrialTable {
 // `by` names the column of conditions; if it is empty, any column "condition" serves.
 [[nodiscard]] TrialTable read_trials(const std::filesystem::path& path, const std::string& by);
 
-// The file that a cell of that table names, in the manner of Unix or of Windows.
-[[nodiscard]] std::filesystem::path trial_image(const std::filesystem::path& table,
-                                                std::string cell);
-
 }  // namespace jetmatch

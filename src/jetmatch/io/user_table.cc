@@ -245,6 +245,19 @@ UserTable UserTable::parse(std::string_view bytes, std::string name,
   return table;
 }
 
+std::filesystem::path path_in_table(const std::filesystem::path& table, std::string cell) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(table.parent_path() / cell, ignored))
+    std::ranges::replace(cell, '\\', '/');
+  return table.parent_path() / cell;
+}
+
+std::size_t UserTable::need(const std::vector<std::string>& headings) const {
+  if (const auto column = find(headings)) return *column;
+  throw std::runtime_error(fmt::format("{} has no column \"{}\"; it has {}.", name_, headings[0],
+                                       fmt::join(columns_, ", ")));
+}
+
 std::optional<std::size_t> UserTable::find(const std::vector<std::string>& headings) const {
   for (const std::string& heading : headings) {
     const auto matches = [key = column_key(heading)](const std::string& column) {

@@ -33,7 +33,7 @@ NamedPairs pairs_of(const TrialTable& trials, const std::filesystem::path& file,
   std::map<std::filesystem::path, std::size_t> by_file;
   const auto image = [&](const std::string& cell) {
     if (const auto known = by_cell.find(cell); known != by_cell.end()) return known->second;
-    const std::filesystem::path path = trial_image(file, cell);
+    const std::filesystem::path path = path_in_table(file, cell);
     const auto [found, is_new] = by_file.try_emplace(file_identity(path), named.images.size());
     if (is_new) named.images.push_back({path, cell});
     refuse_too_many(named.images.size());
@@ -77,13 +77,13 @@ Table summary_of(const TrialTable& trials, std::size_t column,
   std::vector<std::string> conditions;
   std::map<std::string, std::vector<double>> scores_in;
   for (std::size_t row = 0; row < scores.size(); ++row) {
-    const auto [group, is_new] = scores_in.try_emplace(folded(trials.text(row, column)));
+    const auto [group, is_new] = scores_in.try_emplace(label_key(trials.text(row, column)));
     if (is_new) conditions.push_back(trials.text(row, column));
     if (scores[row]) group->second.push_back(*scores[row]);
   }
   Table summary{{trials.table.columns[column], "n", "mean", "sd", "sem", "min", "max"}};
   for (const std::string& condition : conditions) {
-    summary.rows.push_back(statistics_of(condition, scores_in[folded(condition)]));
+    summary.rows.push_back(statistics_of(condition, scores_in[label_key(condition)]));
   }
   return summary;
 }
