@@ -68,7 +68,9 @@ def main() -> None:
         print(f"  {name:30} median {median:6.1f}, largest {max(errors):6.1f} {unit}")
     print("They come from the template that they are placed against. Real ones are harder.")
     count_cells(atlas, work / "scan", work / "counts")
-    print(f"\nOpen the reports in a browser: {results}/report.html and {work}/counts/report.html")
+    print(f"\njetmatch export {results} --as figures --out {work / 'figures'}", flush=True)
+    print(jetmatch("export", results, "--as", "figures", "--out", work / "figures").output)
+    print(f"Open the reports in a browser: {results}/report.html and {work}/counts/report.html")
     print(f"To correct sections by hand: {PROGRAM} review {results}")
 
 

@@ -13,6 +13,7 @@ import torch
 from harness import ROOT, Cost, jetmatch, print_table, require_data
 from PIL import Image
 from placed import MOUSE, files_of
+from stages import PLANE, WARP, stage_seconds
 
 sys.path.insert(0, str(ROOT / "build" / "python"))
 import jetmatch as package
@@ -54,6 +55,10 @@ def one_section_rows() -> Rows:
         each = least_seconds(place) / len(arrays)
         figure = f"{1000 * each:.0f} ms ({network / each:.1f}x faster)"
         yield f"placing and warping a decoded section {mode}, one thread", figure, "5x"
+    seconds = stage_seconds(arrays, atlas=MOUSE)
+    for work, stages, target in ("finding its plane", PLANE, "12 ms"), ("warping it", WARP, ""):
+        each = " + ".join(f"{1000 * seconds[stage]:.1f}" for stage in stages)
+        yield f"of that in series, {work}: {', '.join(stages)}", f"{each} ms", target
 
 
 def command_rows(work: Path) -> Rows:

@@ -196,6 +196,9 @@ int main(int argc, char** argv) {
   add_pair("biederman", {{.clockwise = false}, 256, 20}, 400);
   add_pair("placement", {{.scales = 4, .sigma = 2.6}, 96, 4}, 2000);
   add("portable", 20, ours, Work{{}, 512, 4}, HWY_STATIC_TARGET);
+  // Many processors have nothing wider.
+  add("avx2/strided", 100, ours, Work{{}, 512, 4}, hwy::SupportedTargets() & HWY_AVX2);
+  add("avx2/full", 50, ours, kFullField, hwy::SupportedTargets() & HWY_AVX2);
   add("opencv", 1, opencv);
   add("writing", 50, only_writing);
   benchmark::Initialize(&argc, argv);

@@ -24,8 +24,8 @@ LARGEST_PEER_ERROR = 2e-2
 Timings = dict[str, dict[str, Any]]
 
 WORK = {
-    "strided": ("512 x 512, 40 kernels, stride 4", "20x"),
-    "full": ("512 x 512, 40 kernels, every pixel", "4x"),
+    "strided": ("512 x 512, 40 kernels, stride 4", "45x"),
+    "full": ("512 x 512, 40 kernels, every pixel", "8x"),
     "biederman": ("256 x 256, 40 kernels, stride 20", ""),
     "placement": ("96 x 96, 32 kernels of sigma 2.6, stride 4", ""),
 }
@@ -68,6 +68,10 @@ def fftw_rows(timings: Timings) -> Iterator[tuple[str, ...]]:
         ours, fftw, inverses = (timings[f"{by}/{name}"] for by in ("ours", "fftw", "inverses"))
         peers = (f"{peer['ms']:.3g} ({peer['ms'] / ours['ms']:.1f}x)" for peer in (fftw, inverses))
         yield title, f"{ours['ms']:.3g}", *peers, target, checked(ours, LARGEST_ERROR)
+    for name in ("strided", "full"):
+        ours, fftw = timings[f"avx2/{name}"], timings[f"fftw/{name}"]
+        title, peer = f"{WORK[name][0]}, {ours['label']}", f"{fftw['ms'] / ours['ms']:.1f}x"
+        yield title, f"{ours['ms']:.3g}", peer, "", "", checked(ours, LARGEST_ERROR)
 
 
 def other_rows(timings: Timings) -> Iterator[tuple[str, ...]]:

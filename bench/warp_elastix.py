@@ -15,6 +15,7 @@ from locating import on_plane, pixel_um, placed_sections, positions
 from placed import MOUSE, import_allen
 from same_tissue import Mounting, chosen_files, distances, keeps_region, trials
 from scipy import ndimage
+from stages import WARP, stage_seconds
 from visualign import ALLEN_VOXEL_UM, Floats
 
 # A section is registered at this pixel size, with this much glass around it, and with control
@@ -91,11 +92,14 @@ def rows(series: str, atlas: Path, work: Path) -> Iterator[tuple[str, ...]]:
         voxels = np.nan_to_num(microns / ALLEN_VOXEL_UM - 0.5, nan=-1)
         return np.asarray(ndimage.map_coordinates(labels, voxels.T, order=0))
 
+    seconds = stage_seconds(chosen_files(series), atlas=atlas)
+    ours = sum(seconds[stage] for stage in WARP)
     plain: dict[str, Spline] = {}
     for trial in trials(chosen_files(series), atlas, work):
         plain = plain or splines_of(trial.plain, template)
         distorted = splines_of(trial.distorted, template)
         theirs = mapped(plain, trial.plain_points), mapped(distorted, trial.distorted_points)
+        elastix = np.mean([spline.seconds for spline in distorted.values()])
         before, after = trial.located()
         yield (
             f"{series}, {trial.distortion.name}",
@@ -103,7 +107,8 @@ def rows(series: str, atlas: Path, work: Path) -> Iterator[tuple[str, ...]]:
             f"{np.median(distances(*theirs)):.0f}",
             f"{keeps_region(before.region_id, after.region_id):.0%}",
             f"{keeps_region(*map(regions_at, theirs)):.0%}",
-            f"{np.mean([spline.seconds for spline in distorted.values()]):.1f}",
+            f"{1000 * ours:.0f}",
+            f"{1000 * elastix:.0f} ({elastix / ours:.0f}x)",
         )
 
 
@@ -121,7 +126,8 @@ def main() -> None:
                 "elastix",
                 "keeps its region",
                 "elastix",
-                "elastix's seconds a section, one thread",
+                "ms a section, one thread",
+                "elastix",
             ],
             (row for name in ("glt1a", "tracer") for row in rows(name, atlas, work / name)),
         )

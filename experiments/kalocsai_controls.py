@@ -63,7 +63,8 @@ def dashed(lines: list[Line], dash_px: float) -> Array:
         for start in np.arange(0, along[-1], 2 * dash_px):
             at = np.arange(max(start, done), min(start + dash_px, along[-1]), step_px)
             points = [(p.real, p.imag) for p in fine * np.interp(at, along, line)]
-            ImageDraw.Draw(image).line(points, fill=0, width=2 * fine)
+            if points:
+                ImageDraw.Draw(image).line(points, fill=0, width=2 * fine)
         done = along[-1]
     return np.array(image.reduce(fine))
 
