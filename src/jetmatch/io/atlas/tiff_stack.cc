@@ -7,8 +7,10 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <opencv2/core.hpp>
 #include <string>
 
+#include "jetmatch/base/runs.h"
 #include "jetmatch/io/atlas/volume_formats.h"
 
 namespace jetmatch {
@@ -50,6 +52,43 @@ class Tiff {
   std::filesystem::path path_;
   std::string cause_;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> handle_{nullptr, TIFFClose};
+};
+
+// Most tiles of a large label image lie within one region. Each such tile is compressed once, and
+// its bytes are written again for all that are like it.
+class LabelTiles {
+ public:
+  static constexpr int kSide = 64;
+
+  explicit LabelTiles(const Tiff& tiff) : tiff_(tiff) {
+    TIFFSetField(tiff.get(), TIFFTAG_TILEWIDTH, kSide);
+    TIFFSetField(tiff.get(), TIFFTAG_TILELENGTH, kSide);
+  }
+
+  void write_row(const cv::Mat1i& rows) {
+    for (int left = 0; left < rows.cols; left += kSide, ++index_) {
+      const cv::Mat1i part = rows.colRange(left, std::min(left + kSide, rows.cols));
+      cv::copyMakeBorder(part, tile_, 0, kSide - part.rows, 0, kSide - part.cols,
+                         cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+      if (run_length(tile_[0], tile_.total()) < tile_.total()) {
+        compress();
+      } else if (std::vector<char>& bytes = plain_[tile_(0, 0)]; bytes.empty()) {
+        compress();
+        bytes.resize(TIFFGetStrileByteCount(tiff_.get(), index_));
+        tiff_.require(TIFFReadRawTile(tiff_.get(), index_, bytes.data(), std::ssize(bytes)) > 0);
+      } else {
+        tiff_.require(TIFFWriteRawTile(tiff_.get(), index_, bytes.data(), std::ssize(bytes)) > 0);
+      }
+    }
+  }
+
+ private:
+  void compress() { tiff_.require(TIFFWriteEncodedTile(tiff_.get(), index_, tile_.data, -1) > 0); }
+
+  const Tiff& tiff_;
+  std::uint32_t index_ = 0;
+  cv::Mat1i tile_;
+  std::map<int, std::vector<char>> plain_;
 };
 
 struct PageLayout {
@@ -135,9 +174,13 @@ void write_tiff_stack(const std::filesystem::path& path, const TiffLayout& layou
   constexpr int kBandPixels = 1 << 18;
   // Plain TIFF ends at 4 GB, and more programs read it than BigTIFF.
   constexpr double kLargestPlainBytes = 4e9;
+  // ImageJ reads no tiles by itself, so they are kept for pictures too large for everyday use.
+  constexpr double kMostUntiledPixels = 2e8;
   const auto [width, height] = layout.size;
   const int sample = CV_ELEM_SIZE1(layout.depth);
-  const int band_rows = std::clamp(kBandPixels / width, 1, height);
+  const bool tiled =
+      layout.compressed && layout.depth == CV_32S && 1.0 * width * height > kMostUntiledPixels;
+  const int band_rows = tiled ? LabelTiles::kSide : std::clamp(kBandPixels / width, 1, height);
   const Tiff tiff(path,
                   1.0 * width * height * layout.pages * sample > kLargestPlainBytes ? "w8" : "w");
   for (int page = 0; page < layout.pages; ++page) {
@@ -148,7 +191,12 @@ void write_tiff_stack(const std::filesystem::path& path, const TiffLayout& layou
     TIFFSetField(tiff.get(), TIFFTAG_SAMPLESPERPIXEL, 1);
     TIFFSetField(tiff.get(), TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
     TIFFSetField(tiff.get(), TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff.get(), TIFFTAG_ROWSPERSTRIP, band_rows);
+    std::optional<LabelTiles> tiles;
+    if (tiled) {
+      tiles.emplace(tiff);
+    } else {
+      TIFFSetField(tiff.get(), TIFFTAG_ROWSPERSTRIP, band_rows);
+    }
     if (layout.pixel_um) {
       TIFFSetField(tiff.get(), TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER);
       TIFFSetField(tiff.get(), TIFFTAG_XRESOLUTION, 1e4 / layout.pixel_um->width);
@@ -161,8 +209,12 @@ void write_tiff_stack(const std::filesystem::path& path, const TiffLayout& layou
     for (int top = 0; top < height; top += band_rows) {
       const cv::Mat rows = band(page, {top, std::min(top + band_rows, height)});
       CV_Assert(rows.isContinuous() && rows.cols == width && rows.type() == layout.depth);
-      tiff.require(TIFFWriteEncodedStrip(tiff.get(), top / band_rows, rows.data,
-                                         static_cast<tmsize_t>(rows.total() * sample)) > 0);
+      if (tiles) {
+        tiles->write_row(rows);
+      } else {
+        tiff.require(TIFFWriteEncodedStrip(tiff.get(), top / band_rows, rows.data,
+                                           static_cast<tmsize_t>(rows.total() * sample)) > 0);
+      }
     }
     tiff.require(TIFFWriteDirectory(tiff.get()) != 0);
   }
