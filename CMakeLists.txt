@@ -4,6 +4,7 @@ project(jetmatch VERSION 0.1.0 LANGUAGES CXX
 
 option(JETMATCH_TESTS "Build the tests and the benchmark programs" OFF)
 option(JETMATCH_PYTHON "Build the Python module, which needs nanobind" OFF)
+option(JETMATCH_QUICK_BUILD "Compile sooner, for a build that is made once" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -36,4 +37,5 @@ add_subdirectory(python)
 if(JETMATCH_TESTS)
   add_subdirectory(bench)
 endif()
+include(cmake/QuickBuild.cmake)
 include(cmake/Install.cmake)

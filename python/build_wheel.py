@@ -1,6 +1,6 @@
-"""Builds a wheel that holds every library it needs: `python python/build_wheel.py [FOLDER]`.
+"""Builds a wheel that holds every library it needs: `./run wheel`.
 
-Needs the packages in python/requirements.txt. The compiler's output is kept in build-wheel/.
+An argument names another folder for it than dist/. The compiler's output is kept in build-wheel/.
 """
 
 import json
