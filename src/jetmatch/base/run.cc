@@ -5,7 +5,11 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <exception>
 #include <opencv2/core/utility.hpp>
+#include <utility>
+
+#include "jetmatch/base/cancellation.h"
 
 namespace jetmatch {
 
@@ -34,7 +38,26 @@ class SerialOpenCv {
   static inline int threads_ = 0;
 };
 
+// Tells this thread which run it works for.
+class WorkingFor {
+ public:
+  explicit WorkingFor(const Run& run) : before_(std::exchange(current_, &run)) {}
+  WorkingFor(const WorkingFor&) = delete;
+  WorkingFor& operator=(const WorkingFor&) = delete;
+  ~WorkingFor() { current_ = before_; }
+
+  static const Run* current() { return current_; }
+
+ private:
+  static inline thread_local const Run* current_ = nullptr;
+  const Run* before_;
+};
+
 }  // namespace
+
+void stop_if_cancelled() {
+  if (const Run* run = WorkingFor::current()) run->throw_if_cancelled();
+}
 
 std::optional<std::string> failure_of(const std::function<void()>& work) {
   try {
@@ -75,18 +98,33 @@ void Run::with_threads(const std::function<void()>& work) {
   const SerialOpenCv serial;
   const int cores = tbb::info::default_concurrency();
   const int wanted = threads == 0 ? cores : std::min(threads, cores);
-  if (tbb::this_task_arena::max_concurrency() == wanted) return work();
-  tbb::task_arena(wanted).execute(work);
+  const auto ours = [&] {
+    const WorkingFor working(*this);
+    work();
+  };
+  if (tbb::this_task_arena::max_concurrency() == wanted) return ours();
+  tbb::task_arena(wanted).execute(ours);
 }
 
 void Run::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
+  // If TBB saw an exception, it would end the other items' inner loops early and let them return
+  // as if they were done.
+  std::exception_ptr first_error;
+  std::atomic<bool> failed = false;
   with_threads([&] {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
-      throw_if_cancelled();
-      // A thread that waits in an inner loop must not start another item and hold both in memory.
-      tbb::this_task_arena::isolate([&] { work(i); });
+      if (failed) return;
+      try {
+        const WorkingFor working(*this);
+        throw_if_cancelled();
+        // A thread that waits in an inner loop must not start another item and hold both in memory.
+        tbb::this_task_arena::isolate([&] { work(i); });
+      } catch (...) {
+        if (!failed.exchange(true)) first_error = std::current_exception();
+      }
     });
   });
+  if (first_error) std::rethrow_exception(first_error);
 }
 
 void Run::for_each(std::string_view stage, std::size_t count,

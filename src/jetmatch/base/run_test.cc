@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 #include <algorithm>
 #include <opencv2/core.hpp>
+#include <thread>
 #include <vector>
+
+#include "jetmatch/base/cancellation.h"
 
 namespace jetmatch {
 namespace {
@@ -19,6 +22,32 @@ TEST(Run, DoesEachItemOnceAndStopsWhenCancelled) {
   EXPECT_THAT(visits, testing::Each(1));
   EXPECT_EQ(most_done, visits.size());
   EXPECT_THROW(run.for_each(visits.size(), [&](std::size_t) { run.cancel(); }), Cancelled);
+}
+
+TEST(Run, AnInnerLoopNeverReturnsHalfDoneWhenAnotherItemFails) {
+  jetmatch::Run run;
+  std::atomic<int> visits = 0;
+  const auto nap = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
+  const auto item = [&](std::size_t i) {
+    for (int naps = 0; i == 1 && visits == 0 && naps < 100; ++naps) nap();
+    if (i == 1) throw std::runtime_error("failed");
+    run.for_each(60, [&](std::size_t) {
+      ++visits;
+      nap();
+    });
+    EXPECT_EQ(visits, 60);
+  };
+  EXPECT_THROW(run.for_each(2, item), std::runtime_error);
+}
+
+TEST(Run, IsHeardByCodeThatWasNotGivenIt) {
+  jetmatch::Run run;
+  const auto item = [&](std::size_t) {
+    run.cancel();
+    stop_if_cancelled();
+  };
+  EXPECT_THROW(run.for_each(1, item), Cancelled);
+  EXPECT_NO_THROW(stop_if_cancelled());
 }
 
 TEST(Run, LeavesOpenCvsThreadsAsItFoundThem) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "jetmatch/base/cancellation.h"
 #include "jetmatch/gabor/extension_field.h"
 
 namespace jetmatch {
@@ -22,6 +23,7 @@ double envelope_px(const Bank& bank, int kernel) {
 std::vector<Image> pooled(const Bank& bank, std::span<const Image> planes, double sigma_cells) {
   std::vector<Image> result;
   for (int orientation = 0; orientation < bank.orientations; ++orientation) {
+    stop_if_cancelled();
     Image sum(planes.front().size(), 0.0F);
     for (int j = orientation; j < bank.size(); j += bank.orientations) sum += planes[j];
     result.push_back(blurred(sum / bank.scales, sigma_cells));
@@ -34,6 +36,7 @@ std::vector<Image> pooled(const Bank& bank, std::span<const Image> planes, doubl
 EndStopped end_stopped(const Bank& bank, std::span<const Image> planes, int stride) {
   EndStopped result;
   for (int j = 0; j < bank.size(); ++j) {
+    stop_if_cancelled();
     const Image& plane = planes[j];
     const PixelPoint away = kEndZoneDistance * envelope_px(bank, j) / stride *
                             line_direction(bank, j % bank.orientations);

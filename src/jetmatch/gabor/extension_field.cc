@@ -7,6 +7,8 @@
 #include <opencv2/core.hpp>
 #include <tuple>
 
+#include "jetmatch/base/cancellation.h"
+
 namespace jetmatch {
 namespace {
 
@@ -99,6 +101,7 @@ Connections connect(const ExtensionField& field, const Bank& bank, int radius, i
 }
 
 Image spectrum(const Image& plane, cv::Size padded) {
+  stop_if_cancelled();
   Image result(padded, 0.0F);
   plane.copyTo(result(cv::Rect({}, plane.size())));
   cv::dft(result, result, 0, plane.rows);
@@ -106,6 +109,7 @@ Image spectrum(const Image& plane, cv::Size padded) {
 }
 
 Image product(const Image& a, const Image& b) {
+  stop_if_cancelled();
   Image result;
   cv::mulSpectrums(a, b, result, 0);
   return result;
@@ -200,6 +204,7 @@ Extension::Extension(const ExtensionField& field, const Bank& bank, cv::Size siz
   padded_ = {cv::getOptimalDFTSize(std::max(size.width, radius + 1) + radius),
              cv::getOptimalDFTSize(std::max(size.height, radius + 1) + radius)};
   for (std::vector<Image>& regions : subregions_) {
+    stop_if_cancelled();
     for (int i = 0; i < connections->subregions(); ++i) regions.emplace_back(padded_, 0.0F);
   }
   for (const Connections::Stretch& stretch : connections->stretches) {
@@ -211,7 +216,10 @@ Extension::Extension(const ExtensionField& field, const Bank& bank, cv::Size siz
     }
   }
   for (std::vector<Image>& regions : subregions_) {
-    for (Image& region : regions) cv::dft(region, region);
+    for (Image& region : regions) {
+      stop_if_cancelled();
+      cv::dft(region, region);
+    }
   }
 }
 
