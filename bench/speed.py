@@ -57,8 +57,8 @@ def one_section_rows() -> Rows:
         yield f"placing and warping a decoded section {mode}, one thread", figure, "5x"
     seconds = stage_seconds(arrays, atlas=MOUSE)
     for work, stages, target in ("finding its plane", PLANE, "12 ms"), ("warping it", WARP, ""):
-        each = " + ".join(f"{1000 * seconds[stage]:.1f}" for stage in stages)
-        yield f"of that in series, {work}: {', '.join(stages)}", f"{each} ms", target
+        parts = " + ".join(f"{1000 * seconds[stage]:.1f}" for stage in stages)
+        yield f"of that in series, {work}: {', '.join(stages)}", f"{parts} ms", target
 
 
 def command_rows(work: Path) -> Rows:

@@ -85,9 +85,7 @@ def installed(tmp_path_factory):
     """Runs a program of a new environment that holds only the wheel, and checks what it loads."""
     home = tmp_path_factory.mktemp("installed")
     if not (wheel := os.environ.get("JETMATCH_WHEEL")):
-        # Compiled as the program was, so that ccache has nearly all of it.
-        plain = os.environ | {"JETMATCH_QUICK_BUILD": "OFF"}
-        run(sys.executable, ROOT / "python" / "build_wheel.py", home, env=plain)
+        run(sys.executable, ROOT / "python" / "build_wheel.py", home)
         (wheel,) = home.glob("*manylinux*.whl")
     run(sys.executable, "-m", "venv", home / "venv")
     run(home / "venv" / "bin" / "pip", "install", wheel)

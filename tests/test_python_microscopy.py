@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -124,7 +125,7 @@ for file in sys.argv[1:]:
         ("czi", "a.czi - Scene #2"),
         ("lif", "a.lif - Series002"),
         ("nd2", "a.nd2 - a.nd2 (series 2)"),
-        ("ome.zarr", "a.ome.zarr.tif - Region 2"),
+        ("ome.zarr", "a.ome.zarr - Region 2"),
     ],
 )
 def test_the_program_places_scenes_as_python_does(suffix, second, sections, atlas, tmp_path):
@@ -206,6 +207,24 @@ def test_masks_among_the_scans_are_not_taken_for_them(slide, sections, atlas, tm
     tifffile.imwrite(slide.with_name("b_mask.tif"), mask)
     launch("place", "m1", "--damage", "m1", "--atlas", atlas, "--out", "out", cwd=tmp_path)
     assert names_in(tmp_path / "out")[3:] == ["b.czi"]
+
+
+def test_edits_follow_a_scene_that_was_a_file_of_its_own(slide, atlas, tmp_path):
+    copies = jetmatch.from_bioio(slide, tmp_path / "copies")
+    out = tmp_path / "out"
+    jetmatch.place({f"a.czi_scene{n}": copy for n, copy in enumerate(copies, 1)}, atlas, out=out)
+    rows = (out / "sections.csv").read_text().splitlines()
+    rows[2] = re.sub(",(ok|check),", ",excluded,", rows[2])
+    (out / "sections.csv").write_text("\n".join(rows))
+    statuses = jetmatch.place(slide, atlas, out=out).sections["status"]
+    assert [status == "excluded" for status in statuses] == [False, True, False]
+
+
+def test_a_cohort_may_have_only_ome_zarr(sections, atlas, tmp_path):
+    write_zarr(tmp_path / "m1" / "a.ome.zarr", sections, ["Nissl"], PIXEL_UM)
+    for status in ("done", "skipped"):
+        cohort = jetmatch.batch([tmp_path / "m1"], tmp_path / "out", atlas=atlas)
+        assert cohort.brains["status"] == [status]
 
 
 def test_a_folder_is_read_as_it_is_now(tmp_path):

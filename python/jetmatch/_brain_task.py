@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from _jetmatch_launcher.instrument_files import holds_instrument_files
+
 from . import _core
 from ._call import PATH_FLAGS, warnings_into
 from ._files import staged
@@ -117,7 +119,10 @@ class BrainTask:
         return all((self.out / name).exists() for name in names)
 
     def _placing_fingerprint(self) -> str:
-        files = [path for path, _ in _core.list_files(self.inputs)]
+        if any(map(holds_instrument_files, self.inputs)):
+            files = [file for path in self.inputs for file in self._files_in(path)]
+        else:
+            files = [path for path, _ in _core.list_files(self.inputs)]
         for given in filter(None, map(self.place_options.get, PATH_FLAGS)):
             files += self._files_in(Path(given))
         if os.path.isdir(atlas := self.place_options["atlas"]):

@@ -10,7 +10,7 @@ from _jetmatch_launcher.program import PROGRAM, READS_RESULTS
 
 from ._call import as_path, warnings_into
 from ._stand_ins import StandIns
-from .counting import _scans_of
+from .microscopy import scans_of
 
 # The flags whose values may be scans, or lie among them.
 SCAN_FLAGS = ("--images", "--gallery", "--damage")
@@ -24,8 +24,7 @@ def prepared(arguments: list[str]) -> list[str]:
     results = []
     for index, flag, value in _values(arguments):
         if flag is None and reopens:
-            path = as_path(value)
-            results += _scans_of(path if path.is_dir() else path.parent)
+            results += scans_of(as_path(value))
         elif value and (flag is None or flag in SCAN_FLAGS):
             scans[index] = arguments[index].removesuffix(value), Path(value)
 

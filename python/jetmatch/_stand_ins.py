@@ -22,9 +22,6 @@ from ._call import warn
 from ._conversions import bring_up_to_date, conversions_folder, copy_of, mark_used, source_of
 from ._files import staged
 
-# In a folder, the library knows images by their suffix, and .zarr is not among those.
-AFTER_ZARR = ".tif"
-
 
 class StandIns:
     def __init__(self, announce: Callable[[Path], None] = lambda _: None) -> None:
@@ -74,11 +71,11 @@ class StandIns:
         return stand_in
 
     def _of_file(self, file: Path) -> Path:
-        link = self._own_folder(file.parent) / (file.name + (AFTER_ZARR if is_zarr(file) else ""))
+        link = self._own_folder(file.parent) / file.name
         converts = needs_bioio(file) and self._convert(file, copy_of(file))
         target = copy_of(file) if converts else file
         if target.is_dir():  # The library would search it, and not fail on it.
-            target = target / AFTER_ZARR
+            target = target / "unconverted"
         if link.is_symlink() and link.readlink() == target:
             return link
         if link.is_dir() and not link.is_symlink():

@@ -14,7 +14,7 @@ from ._call import PathLike, Result, as_path, call, run
 from ._images import Images, sources
 from ._keywords import keywords_of
 from .brainglobe import atlas_argument
-from .microscopy import refresh_conversions
+from .microscopy import refresh_conversions, scans_of
 from .options import DetectOptions, RegionsOptions
 from .sections import Placement, SectionsResult
 from .table import Table, Tabular
@@ -143,7 +143,7 @@ def _placed(
     given: dict[str, object] = {"atlas": atlas_argument(atlas)}
     series = placement._saved_folder() if isinstance(placement, Placement) else as_path(placement)
     if series:
-        refresh_conversions(_scans_of(series if series.is_dir() else series.parent))
+        refresh_conversions(scans_of(series))
         return given | {"input": series}, []
     assert isinstance(placement, Placement)
     refresh_conversions(placement._files)
@@ -173,14 +173,6 @@ def _choice_file(regions: RegionChoice | None, scratch: Path) -> Path | None:
         table = Table(["acronym"], [(each,) for each in regions])
     table.save(scratch / "regions")
     return scratch / "regions"
-
-
-def _scans_of(results: Path) -> list[Path]:
-    try:
-        sections = json.loads((results / "placement.json").read_bytes())["sections"]
-        return [Path(each["path"]) for each in sections if isinstance(each.get("path"), str)]
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return []  # The library says what is wrong with it.
 
 
 def _as_file(table: PointTable, folder: Path) -> Path:

@@ -7,6 +7,7 @@ from typing import Any, Self, TypedDict, Unpack
 from ._call import PathLike, as_path, call, run
 from ._keywords import keywords_of
 from .brainglobe import atlas_argument
+from .microscopy import refresh_conversions, scans_of
 
 
 class ReviewOptions(TypedDict, total=False):
@@ -51,6 +52,7 @@ class Review:
 
 def start(folder: PathLike, brain: Any, wait: bool, options: dict[str, Any]) -> Review:
     """`brain` holds the pixels of any arrays that were placed."""
+    refresh_conversions(scans_of(as_path(folder)))
     editor = Review(run("review", options, brain, input=as_path(folder)))
     if wait:
         print(editor.address, "To end, press Finish there or interrupt.", sep="\n", flush=True)

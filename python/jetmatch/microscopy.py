@@ -1,5 +1,6 @@
 """CZI, ND2, LIF and OME-Zarr files, through bioio: `pip install jetmatch[bioio]`."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,6 +43,17 @@ def _refuse_to_replace(path: Path, draft: Path) -> None:
         if np.array_equal(old.asarray(), tifffile.imread(draft)):
             return
     raise FileExistsError(f"{path} holds another picture. Rename it, or choose another folder.")
+
+
+def scans_of(results: Path) -> list[Path]:
+    """Those that were placed, given a results folder or a series file in it."""
+    folder = results if results.is_dir() else results.parent
+    try:
+        sections = json.loads((folder / "placement.json").read_bytes())["sections"]
+        files = [file for each in sections for file in (each, *each.get("channel_files", ()))]
+        return [Path(file["path"]) for file in files if isinstance(file.get("path"), str)]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []  # The library says what is wrong with it.
 
 
 def refresh_conversions(scans: list[Path]) -> None:

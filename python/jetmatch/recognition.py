@@ -41,7 +41,7 @@ class Comparison(ShapeResult):
 
         model = self.settings["model"]
         metric = model["metric"]
-        return RDMs(  # type: ignore[no-untyped-call]
+        return RDMs(
             self.rdm[np.newaxis],
             dissimilarity_measure=metric if metric == "euclidean" else f"1 - {metric}",
             rdm_descriptors={"preset": [model["preset"]]},

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from ._call import PathLike, Result, as_path, call, run, warn
 from ._images import Images, sources
 from ._keywords import keywords_of
+from ._stand_ins import StandIns
 from .brainglobe import atlas_argument
 from .editor import Review, ReviewOptions, start
 from .options import PlaceOptions, StackOptions
@@ -134,6 +135,9 @@ def place(
     brainglobe-atlasapi, any BrainGlobe name. `out` is a folder to save the result in.
     """
     images = sources(inputs)
+    if damage := options.get("damage"):
+        # It may be the folder of the scans, which the library knows by their stand-ins.
+        (options["damage"],) = StandIns().of([as_path(damage)])
     if out is not None:
         options.setdefault("accepted_in", out)
     placed = Placement(

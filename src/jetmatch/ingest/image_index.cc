@@ -144,8 +144,9 @@ bool ImageIndex::has_scene(const Entry& entry, const std::string& scene, bool is
   const std::string key = column_key(scene);
   if (key.empty() || key == column_key(entry.scene)) return true;
   if (!is_title) return !entry.shares_file || to_number(key) == entry.scene_number;
-  if (entry.converted && key.starts_with("scene"))
-    return to_number(key.substr(5)) == entry.scene_number;
+  // QuPath numbers the scenes of a CZI, whatever they are called.
+  const bool by_number = entry.converted || lower_case(entry.file).ends_with(".czi");
+  if (by_number && key.starts_with("scene")) return to_number(key.substr(5)) == entry.scene_number;
   // Programs make up a name for a file's only picture.
   return !entry.shares_file && !are_siblings(scene, entry.scene);
 }

@@ -73,6 +73,14 @@ std::vector<Edit> edits_of(const Brain& brain) {
 }
 
 bool show_same_picture(const Section& a, const Section& b) {
+  // Results may hold a scene that was converted to a file of its own, as `a.czi_scene2`.
+  const auto was_converted_to = [](const Section& scene, const Section& copy) {
+    return copy.source.name == scene.scan.file + "_scene" + std::to_string(scene.scan.scene_number);
+  };
+  if (a.file_size == b.file_size && (was_converted_to(a, b) || was_converted_to(b, a))) {
+    return a.scan.look.empty() || b.scan.look.empty() ||
+           likeness(a.scan.look, b.scan.look) >= kLeastUnchangedLikeness;
+  }
   const Selection& first = a.source.selection;
   const Selection& second = b.source.selection;
   if (a.file_size != b.file_size || first.scene != second.scene || first.plane != second.plane)

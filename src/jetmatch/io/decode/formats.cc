@@ -28,11 +28,14 @@ struct Foreign {
   std::string_view name;
   // How such a file starts, where that tells it from all others.
   std::string_view magic;
+  // Whether the Python package converts it.
+  bool by_extra = false;
 };
-constexpr std::array<Foreign, 9> kForeign{{
-    {".czi", "Zeiss CZI", "ZISRAWFILE"},
-    {".nd2", "Nikon ND2", "\xda\xce\xbe\x0a"},
-    {".lif", "Leica LIF", "\x70\0\0\0"sv},
+constexpr std::array<Foreign, 10> kForeign{{
+    {".czi", "Zeiss CZI", "ZISRAWFILE", true},
+    {".nd2", "Nikon ND2", "\xda\xce\xbe\x0a", true},
+    {".lif", "Leica LIF", "\x70\0\0\0"sv, true},
+    {".zarr", "OME-Zarr", "", true},
     {".oir", "Olympus OIR", "OLYMPUSRAWFORMAT"},
     {".oib", "Olympus OIB"},
     {".vsi", "Olympus VSI"},
@@ -65,9 +68,10 @@ void refuse_foreign(const std::filesystem::path& path, std::string_view start, b
     const bool by_name = suffix == format.suffix && (!readable || suffix == ".vsi");
     if (by_name || (!format.magic.empty() && start.starts_with(format.magic))) {
       throw std::runtime_error(fmt::format(
-          "{} files cannot be read. Export it as OME-TIFF from the microscope's software, QuPath "
+          "{} files cannot be read{}. Export it as OME-TIFF from the microscope's software, QuPath "
           "or Fiji, or convert it with Bio-Formats: bfconvert IN{} OUT.ome.tif",
-          format.name, format.suffix));
+          format.name, format.by_extra ? " unless pip installed jetmatch with the extra bioio" : "",
+          format.suffix));
     }
   }
 }
