@@ -139,6 +139,19 @@ Outlines outlines_in(const Image& stain, float noise) {
   return {scattered, eroded(hull_of(section_among(closed(cells, 20))), 2) | scattered, true};
 }
 
+// A flap that has torn off a small section is thin too, and its tear is straight, but it is stubby.
+void drop_stubby_pieces(Mask& thin) {
+  constexpr int kLeastBarElongation = 4;
+  std::vector<std::vector<cv::Point>> pieces;
+  cv::findContours(thin, pieces, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  for (const auto& piece : pieces) {
+    const cv::Rect box = cv::boundingRect(piece);
+    const auto [width, length] = std::minmax(box.width, box.height);
+    if (width < kShortestBarPx && length < kLeastBarElongation * width)
+      cv::fillPoly(thin, std::vector{piece}, 0);
+  }
+}
+
 // Thin, straight bars along the picture's axes: a frame of fiducial marks, a coverslip's edge or a
 // scale bar. Empty if there are none.
 Mask bars_in(const Image& stain, float noise, const Mask& outline) {
@@ -146,7 +159,8 @@ Mask bars_in(const Image& stain, float noise, const Mask& outline) {
       closed(stained_area(blurred(stain, 0.7), kNoiseDeviations * noise, kFaintestGlow), 1);
   const Mask solid = opened(outline, kThickestBarPx / 2);
   if (cv::countNonZero(solid) == 0) return {};
-  const Mask thin = stained & ~grown(opened(stained, kThickestBarPx / 2), 1);
+  Mask thin = stained & ~grown(opened(stained, kThickestBarPx / 2), 1);
+  drop_stubby_pieces(thin);
   Mask bars(stain.size(), 0);
   for (const cv::Size line : {cv::Size(kShortestBarPx, 3), cv::Size(3, kShortestBarPx)}) {
     Mask along;

@@ -75,6 +75,15 @@ TEST(Tissue, IgnoresAFrameOfRings) {
   EXPECT_GT(overlap_with_oval(picture), 0.92);
 }
 
+TEST(Tissue, KeepsAThinFlapWithAStraightTear) {
+  Mask section(kSize, 0);
+  cv::ellipse(section, {150, 110}, {50, 40}, 0, 0, 360, 255, cv::FILLED);
+  Image picture(kSize, 10.F);
+  picture({0, 0, 178, 220}).setTo(200, section({0, 0, 178, 220}));
+  picture({188, 0, 40, 220}).setTo(200, section({178, 0, 40, 220}));
+  EXPECT_NE(find_tissue(picture).mask(110, 197), 0);
+}
+
 TEST(Tissue, PaintsOverAnInjectionSite) {
   Image picture = picture_of(20, 120);
   cv::circle(picture, {215, 125}, 9, 4000, cv::FILLED);
