@@ -77,11 +77,11 @@ TEST(Tissue, IgnoresAFrameOfRings) {
 
 TEST(Tissue, KeepsAThinFlapWithAStraightTear) {
   Mask section(kSize, 0);
-  cv::ellipse(section, {150, 110}, {50, 40}, 0, 0, 360, 255, cv::FILLED);
+  cv::ellipse(section, {150, 110}, {50, 46}, 0, 0, 360, 255, cv::FILLED);
   Image picture(kSize, 10.F);
-  picture({0, 0, 178, 220}).setTo(200, section({0, 0, 178, 220}));
-  picture({188, 0, 40, 220}).setTo(200, section({178, 0, 40, 220}));
-  EXPECT_NE(find_tissue(picture).mask(110, 197), 0);
+  picture({0, 0, 183, 220}).setTo(200, section({0, 0, 183, 220}));
+  picture({195, 0, 40, 220}).setTo(200, section({183, 0, 40, 220}));
+  EXPECT_NE(find_tissue(picture).mask(110, 198), 0);
 }
 
 TEST(Tissue, PaintsOverAnInjectionSite) {
