@@ -178,7 +178,7 @@ def test_classes_that_were_counted_on_different_sections_stay_missing_on_the_oth
 @pytest.mark.parametrize(
     ("kind", "flags", "words"),
     [
-        ("figures", ["--regions", "CTX,CA1"], 'no region with the acronym "CA1"'),
+        ("figures", ["--regions", "CTX,CA1"], 'no region "CA1"'),
         ("figures", ["--sections", "9"], '"9" is not'),
         ("figures", ["--channel", "GFP"], "GFP"),
         ("napari", ["--channel", "1", "--channel", "GFP"], "GFP"),

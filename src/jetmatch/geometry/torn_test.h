@@ -41,8 +41,10 @@ class TornSection {
     } else if (harm == Harm::kSlid) {
       loosened_ = Affine2::translation({random.uniform(16., 80.), random.uniform(-40., 40.)});
     } else if (harm == Harm::kAdrift) {
+      // Drawn first, since compilers differ in the order of a product's operands.
+      const double degrees = random.uniform(-40., 40.);
       loosened_ = Affine2::translation({80, random.uniform(-30., 30.)}) *
-                  turned({kFlapX + 30, 200}, random.uniform(-40., 40.));
+                  turned({kFlapX + 30, 200}, degrees);
     } else if (harm == Harm::kCropped) {
       loosened_ = turned({kWidth / 2, kHeight / 2}, random.uniform(-4., 4.));
     } else if (harm == Harm::kTurnedRound) {
