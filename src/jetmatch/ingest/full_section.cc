@@ -58,6 +58,8 @@ void FullSection::add_file(const ImageSource& source, const std::string& label) 
 
 Image FullSection::pixels(int channel, const cv::Rect& area) {
   const auto [file, band] = bands_[channel];
+  // Only red, green and blue are written together. Other channels are written one after another.
+  if (!layout_.colour) return files_[file].read(area, band);
   if (held_from_ != std::pair(file, area)) held_ = files_[file].read(area);
   held_from_ = {file, area};
   cv::Mat values;
