@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "jetmatch/gabor/vector_path.h"
 #include "jetmatch/io/version.h"
 
 namespace jetmatch {
@@ -56,8 +57,11 @@ class OptionAdder {
 }  // namespace
 
 Invocation parse_arguments(int argc, char** argv, std::span<const Command> commands) {
-  CLI::App app("Places brain sections in an atlas and compares shapes, with Gabor jets.",
-               "jetmatch");
+  CLI::App app(
+      "Places brain sections in an atlas and compares shapes, with Gabor jets.\nVector "
+      "instructions: " +
+          vector_path(),
+      "jetmatch");
   app.set_version_flag("--version", "jetmatch " + std::string(version()));
   app.require_subcommand(1);
 
