@@ -60,7 +60,7 @@ def test_a_bad_image_fails_only_its_trials(cli, tmp_path, images):
     before = table.read_bytes()
     cli("compare", "--pairs", table, "--out", table, status=2)
     assert table.read_bytes() == before
-    for flags, words in [([table, "--by", "age"], "no column age"), ([out], "score already")]:
+    for flags, words in [([table, "--by", "age"], 'no column "age"'), ([out], "score already")]:
         assert (
             words in cli("compare", "--pairs", *flags, "--out", tmp_path / "2.csv", status=2).stderr
         )

@@ -25,7 +25,8 @@ std::vector<double> ladder(double range, double longest_step) {
 
 PoseMatch match_pose(const Graph& model, const JetField& target, const Affine2& start,
                      const PoseRange& range, const RigidOptions& options) {
-  if (range.turn == 0 && range.scale == 0) return {slide(model, target, start, options), model};
+  if (range.turn == 0 && range.scale == 0)
+    return {slide_graph(model, target, start, options), model};
   const Lattice& lattice = model.lattice;
   const PixelPoint middle =
       lattice.first + 0.5 * PixelPoint{(lattice.columns - 1) * lattice.spacing.x,
@@ -42,13 +43,13 @@ PoseMatch match_pose(const Graph& model, const JetField& target, const Affine2& 
       const Affine2 pose = Affine2::translation(middle) * Affine2::rotation(turn) *
                            Affine2::scaling(scale, scale) * Affine2::translation(-1 * middle);
       Graph posed = turn == 0 ? sized : steered(sized, pose);
-      RigidMatch slid = slide(posed, target, start * pose, coarse);
+      RigidMatch slid = slide_graph(posed, target, start * pose, coarse);
       if (best.graph.size() > 0 && slid.similarity <= best.rigid.similarity + kLeastGain) continue;
       best = {std::move(slid), std::move(posed), turn, scale};
       best_start = start * pose;
     }
   }
-  best.rigid = slide(best.graph, target, best_start, options);
+  best.rigid = slide_graph(best.graph, target, best_start, options);
   return best;
 }
 

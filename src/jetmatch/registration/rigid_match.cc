@@ -52,8 +52,8 @@ PixelPoint best_shift(const Image& surface, const SearchGrid& grid) {
 
 }  // namespace
 
-RigidMatch slide(const Graph& model, const JetField& target, const Affine2& start,
-                 const RigidOptions& options) {
+RigidMatch slide_graph(const Graph& model, const JetField& target, const Affine2& start,
+                       const RigidOptions& options) {
   require_comparable(model, target);
   const std::vector<PixelPoint> nodes = mapped_nodes(model.lattice, start);
   const SearchGrid grid(target, options.reach, options.step);
@@ -86,8 +86,8 @@ RigidMatch slide(const Graph& model, const JetField& target, const Affine2& star
 
 RigidMatch match_rigid(const Graph& model, const JetField& target, const Affine2& start,
                        const RigidOptions& options) {
-  if (turns_or_mirrors(start)) return slide(steered(model, start), target, start, options);
-  return slide(model, target, start, options);
+  if (turns_or_mirrors(start)) return slide_graph(steered(model, start), target, start, options);
+  return slide_graph(model, target, start, options);
 }
 
 }  // namespace jetmatch

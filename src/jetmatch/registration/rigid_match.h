@@ -33,7 +33,7 @@ struct RigidMatch {
                                      const Affine2& start = {}, const RigidOptions& options = {});
 
 // The same with the jets as they are.
-[[nodiscard]] RigidMatch slide(const Graph& model, const JetField& target, const Affine2& start,
-                               const RigidOptions& options);
+[[nodiscard]] RigidMatch slide_graph(const Graph& model, const JetField& target,
+                                     const Affine2& start, const RigidOptions& options);
 
 }  // namespace jetmatch
